@@ -1,0 +1,60 @@
+package client
+
+import (
+	"context"
+	"strings"
+
+	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/reply"
+	"github.com/slurmclient/slurm-client/internal/slurmerr"
+	"github.com/slurmclient/slurm-client/types"
+)
+
+func deleteQos(ctx context.Context, c *restClient, stored *types.V0044Qos, o DeleteOptions) error {
+	all, err := allQos(ctx, c)
+	if err != nil {
+		return err
+	}
+	if len(all) == 1 && qosID(&all[0].V0044Qos) == qosID(&stored.V0044Qos) {
+		return slurmerr.New(ErrConflict, "it is the last QoS, and without any slurmrestd cannot make another")
+	}
+	if !o.Cascade {
+		if err := checkQosUnused(quietly(ctx), c, deref(stored.Name)); err != nil {
+			return err
+		}
+	}
+	// By id, because Slurm takes a name such as "55" for one.
+	return removeQos(ctx, c, qosID(&stored.V0044Qos))
+}
+
+// checkQosUnused finds what deleting a QoS would break; Slurm refuses none of it.
+func checkQosUnused(ctx context.Context, c *restClient, name string) error {
+	inUse := func(format string, args ...any) error {
+		return slurmerr.New(ErrConflict, "it is "+format+"; change that first, or pass Cascade", args...)
+	}
+	db, err := reply.Decode[struct {
+		reply.Envelope
+		Associations []api.V0044Assoc `json:"associations"`
+	}](c.api.SlurmdbV0044GetAssociations(ctx, nil))
+	if err = present(db.Associations, err); err != nil {
+		return err
+	}
+	for _, a := range db.Associations {
+		if strings.EqualFold(deref(a.Default.Qos), name) || len(a.Qos) == 1 && strings.EqualFold(a.Qos[0], name) {
+			return inUse("the default or only QoS of association %s/%s/%s/%s", deref(a.Cluster), deref(a.Account), deref(a.User), deref(a.Partition))
+		}
+	}
+	ctl, err := reply.Decode[struct {
+		reply.Envelope
+		Partitions []api.V0044PartitionInfo `json:"partitions"`
+	}](c.api.SlurmV0044GetPartitions(ctx, &api.SlurmV0044GetPartitionsParams{Flags: []api.SlurmV0044GetPartitionsParamsFlags{"ALL"}}))
+	if err = present(ctl.Partitions, err); err != nil {
+		return err
+	}
+	for _, p := range ctl.Partitions {
+		if strings.EqualFold(p.Qos.Assigned, name) {
+			return inUse("the QoS of partition %s", p.Name)
+		}
+	}
+	return nil
+}

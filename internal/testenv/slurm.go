@@ -1,0 +1,5 @@
+//go:build slurm
+
+package testenv
+
+const onSlurm = true
