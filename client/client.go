@@ -4,6 +4,7 @@ import (
 	"context"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/bindings"
 	"github.com/slurmclient/slurm-client/types"
 )
 
@@ -69,5 +70,5 @@ func (c *restClient) Delete(ctx context.Context, obj types.Object, opts ...Delet
 }
 
 func (c *restClient) API() api.ClientWithResponsesInterface {
-	return &api.ClientWithResponses{ClientInterface: c.api}
+	return bindings.New(c.api, c.onWarning)
 }

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/bindings"
 	"github.com/slurmclient/slurm-client/internal/object"
 	"github.com/slurmclient/slurm-client/internal/reply"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
@@ -20,6 +21,38 @@ func kindOf(obj runtime.Object) kind {
 		return qosKind
 	case *types.V0044Tres, *types.V0044TresList:
 		return tresKind
+	case *types.V0044Job, *types.V0044JobList:
+		return jobKind
+	case *types.V0044JobState, *types.V0044JobStateList:
+		return jobStateKind
+	case *types.V0044JobRecord, *types.V0044JobRecordList:
+		return jobRecordKind
+	case *types.V0044NodeResourceLayout, *types.V0044NodeResourceLayoutList:
+		return nodeResourceLayoutKind
+	case *types.V0044Reservation, *types.V0044ReservationList:
+		return reservationKind
+	case *types.V0044Node, *types.V0044NodeList:
+		return nodeKind
+	case *types.V0044Partition, *types.V0044PartitionList:
+		return partitionKind
+	case *types.V0044ControllerPing, *types.V0044ControllerPingList:
+		return controllerPingKind
+	case *types.V0044License, *types.V0044LicenseList:
+		return licenseKind
+	case *types.V0044Share, *types.V0044ShareList:
+		return shareKind
+	case *types.V0044Statistics, *types.V0044StatisticsList:
+		return statisticsKind
+	case *types.V0044Account, *types.V0044AccountList:
+		return accountKind
+	case *types.V0044User, *types.V0044UserList:
+		return userKind
+	case *types.V0044Association, *types.V0044AssociationList:
+		return associationKind
+	case *types.V0044Cluster, *types.V0044ClusterList:
+		return clusterKind
+	case *types.V0044WCKey, *types.V0044WCKeyList:
+		return wckeyKind
 	}
 	return nil
 }
@@ -50,6 +83,19 @@ func (c *restClient) dispatch(ctx context.Context, verb string, obj runtime.Obje
 		})
 	}
 	return slurmerr.Label(run(ctx, k), verb, name, key)
+}
+
+// act runs a call that is none of the five verbs, such as a reconfigure, with
+// the same errors and warnings. obj gives the kind that they name.
+func act(ctx context.Context, c Client, verb string, obj runtime.Object, key types.ObjectKey,
+	run func(context.Context, *restClient) error,
+) error {
+	b, ok := c.API().(*bindings.API)
+	if !ok {
+		return slurmerr.Label(slurmerr.New(ErrUnsupported, "the client's API method does not lead to a client made by New"), verb, "", key)
+	}
+	rest := &restClient{api: b.Raw, onWarning: b.OnWarning}
+	return rest.dispatch(ctx, verb, obj, key, func(ctx context.Context, _ kind) error { return run(ctx, rest) })
 }
 
 func keyOf(obj types.Object) types.ObjectKey {

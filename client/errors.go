@@ -2,7 +2,6 @@ package client
 
 import (
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
-	"github.com/slurmclient/slurm-client/types"
 )
 
 // Error is the type of every error that a [Client] returns. It matches one of
@@ -46,11 +45,9 @@ var (
 	ErrNotModified = slurmerr.ErrNotModified
 )
 
-// Warning is something that Slurm remarked on while it served a call.
-type Warning struct {
-	// Verb, Kind and Key name the call, as in [Error].
-	Verb, Kind string
-	Key        types.ObjectKey
-	// Description is the remark, and Source the part of Slurm or of the request that caused it.
-	Description, Source string
-}
+// Warning is something that Slurm remarked on while it served a call. Its fields are:
+//
+//	Verb, Kind, Key  the call, as in [Error]
+//	Description      the remark
+//	Source           the part of Slurm, or of the request, that caused it
+type Warning = slurmerr.Warning

@@ -27,6 +27,7 @@ type DeleteOption interface{ ApplyToDelete(*DeleteOptions) }
 type GetOptions struct {
 	SkipCache    bool
 	RefreshCache bool
+	Inherited    bool
 }
 
 // ListOptions is what the options of a List resolve into, for wrappers to read.
@@ -94,6 +95,9 @@ const (
 	SkipCache readOption = "SkipCache"
 	// RefreshCache makes a Get or a List ask the server, and store the answer in a cache.
 	RefreshCache readOption = "RefreshCache"
+	// Inherited makes a Get or a List of associations show the limits in force,
+	// a parent's included, in the place of each association's own.
+	Inherited readOption = "Inherited"
 
 	// SkipReadBack makes a Create or an Update return as soon as Slurm has accepted
 	// it. The object then gets only its key, and [ErrPartial] may go unnoticed.
@@ -112,6 +116,7 @@ type readOption string
 func (r readOption) ApplyToGet(o *GetOptions) {
 	o.SkipCache = o.SkipCache || r == SkipCache
 	o.RefreshCache = o.RefreshCache || r == RefreshCache
+	o.Inherited = o.Inherited || r == Inherited
 }
 
 func (r readOption) ApplyToList(o *ListOptions) { r.ApplyToGet(&o.GetOptions) }

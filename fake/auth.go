@@ -55,8 +55,5 @@ func authenticate(h http.Header) (user string, result authResult) {
 	return as, accepted
 }
 
-// isAdmin reports whether a request may do what only administrators may.
-func (c *Cluster) isAdmin(r *request) bool { return r.user == "root" }
-
 // accessDenied is accounting's answer to a write by a plain user.
 var accessDenied = refusal(2002, "Access/permission denied", "the user may not change accounting")

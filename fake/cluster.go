@@ -23,12 +23,15 @@ type Cluster struct {
 	uids map[string]int64
 
 	// The controller's state.
-	partitions []api.V0044PartitionInfo
+	nodes        nodeTable
+	partitions   []api.V0044PartitionInfo
+	reservations reservationTable
+	jobs         jobTable
 
 	// Accounting's state.
-	qos    qosTable
-	tres   []api.V0044Tres
-	assocs []api.V0044Assoc
+	qos  qosTable
+	tres []api.V0044Tres
+	db   accountTables
 }
 
 // NewCluster returns the site that the package doc describes.

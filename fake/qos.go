@@ -134,7 +134,7 @@ func (c *Cluster) deleteQos(r *request) response {
 		return accessDenied
 	case gone == nil:
 		return notModified
-	case c.qosHasJobs(*gone.Name):
+	case slices.ContainsFunc(c.activeJobs(), func(j *api.V0044JobInfo) bool { return strings.EqualFold(j.Qos, *gone.Name) }):
 		return refusal(7001, "Job(s) active, cancel job(s) before remove", "slurmdb_qos_remove() failed")
 	}
 	c.qos.rows = slices.DeleteFunc(c.qos.rows, func(q *api.V0044Qos) bool { return q == gone })
@@ -147,6 +147,3 @@ func (c *Cluster) deleteQos(r *request) response {
 	c.dropQosFromAssociations(*gone.Name)
 	return ok(payload{"removed_qos": []string{*gone.Name}})
 }
-
-// qosHasJobs reports whether jobs keep a QoS from being deleted.
-func (c *Cluster) qosHasJobs(string) bool { return false }
