@@ -1,4 +1,4 @@
-// Package auth provides the tokens that a client sends to slurmrestd.
+// Package auth provides the tokens that a client sends to slurmrestd, and says whom a call acts as.
 package auth
 
 import (
@@ -16,18 +16,23 @@ type Provider interface {
 	Token(ctx context.Context) (string, error)
 }
 
-// Func makes a Provider of a function.
+// Func makes a Provider of a function. It runs for every request; wrap a slow one in [Cached].
 type Func func(ctx context.Context) (string, error)
 
-// Token calls f.
-func (f Func) Token(ctx context.Context) (string, error) { return f(ctx) }
+// Token calls f, and takes its result in any form that [Static] does.
+func (f Func) Token(ctx context.Context) (string, error) {
+	token, err := f(ctx)
+	if err != nil {
+		return "", err
+	}
+	return clean(token)
+}
 
 // Static provides one token. It may be given as `scontrol token` prints it,
 // with SLURM_JWT= in front and a newline behind.
 func Static(token string) Provider {
 	// A closure, so that printing the provider shows no token.
-	token, err := clean(token)
-	return Func(func(context.Context) (string, error) { return token, err })
+	return Func(func(context.Context) (string, error) { return token, nil })
 }
 
 // maxTokenBytes is far above a JWT with many claims.
