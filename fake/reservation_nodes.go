@@ -1,0 +1,218 @@
+package fake
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/hostlist"
+)
+
+func (c *Cluster) reservablePartition(name string) bool {
+	return slices.ContainsFunc(c.partitions, func(p api.V0044PartitionInfo) bool { return p.Name == name })
+}
+
+func (c *Cluster) reservableNodes() map[string]*api.V0044Node {
+	byName := map[string]*api.V0044Node{}
+	for _, node := range c.allNodes() {
+		byName[node.Name] = node
+	}
+	return byName
+}
+
+// inBitmapOrder sorts nodes as the controller's table does: n9 before n10.
+func inBitmapOrder(names []string) []string {
+	stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
+	return slices.Compact(slices.SortedFunc(slices.Values(names), func(a, b string) int {
+		return cmp.Or(cmp.Compare(stem(a), stem(b)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+	}))
+}
+
+func reservedSet(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+// reserveNodes gives a row whole nodes.
+func (c *Cluster) reserveNodes(row *reservationRow, names []string) {
+	row.nodes = inBitmapOrder(names)
+	row.NodeList, _ = hostlist.Compress(row.nodes)
+	row.NodeCount, row.CoreCount = int64(len(row.nodes)), 0
+	known := c.reservableNodes()
+	for _, name := range row.nodes {
+		row.CoreCount += deref(known[name]).Cpus
+	}
+	row.sumTres()
+}
+
+func (row *reservationRow) sumTres() {
+	if row.Tres = ""; row.CoreCount > 0 {
+		row.Tres = api.FormatTres(append(api.V0044TresList{{Type: new("cpu"), Count: &row.CoreCount}}, row.gres...))
+	}
+}
+
+// reserveNamed applies a node list: ALL, plain names, or names with a sign.
+// It reports whether every node is known, and skips a plain name that is not.
+func (c *Cluster) reserveNamed(row *reservationRow, list []string) (allKnown bool) {
+	row.setFlag("SPEC_NODES", true)
+	known := c.reservableNodes()
+	if strings.EqualFold(strings.Join(list, ","), "ALL") {
+		if row.HasFlag("PART_NODES") {
+			maps.DeleteFunc(known, func(_ string, node *api.V0044Node) bool { return !slices.Contains(node.Partitions, row.Partition) })
+		} else {
+			row.setFlag("ALL_NODES", true)
+		}
+		c.reserveNodes(row, slices.Collect(maps.Keys(known)))
+		return true
+	}
+	row.setFlag("ALL_NODES", false)
+	row.setFlag("PART_NODES", false)
+	entries, err := hostlist.Expand(strings.Join(list, ","))
+	held := map[string]bool{}
+	if signedNodes(list) {
+		held = reservedSet(row.nodes)
+	}
+	allKnown = err == nil
+	for _, entry := range entries {
+		name := strings.TrimLeft(entry, "+-")
+		if entry[0] == '-' {
+			delete(held, name)
+		} else if allKnown = allKnown && known[name] != nil; known[name] != nil {
+			held[name] = true
+		}
+	}
+	c.reserveNodes(row, slices.Collect(maps.Keys(held)))
+	return allKnown
+}
+
+func signedNodes(list []string) bool {
+	return len(list) > 0 && (strings.HasPrefix(list[0], "+") || strings.HasPrefix(list[0], "-"))
+}
+
+// placeReservation finds the nodes and cores of a new reservation.
+func (c *Cluster) placeReservation(row *reservationRow, req *api.V0044ReservationDescMsg) resvFault {
+	cores := req.CoreCount.Number
+	partial := cores > 0 || len(row.gres) > 0
+	switch {
+	case len(req.NodeList) > 0:
+		fault := cmp.Or(resvBadNode.when(!c.reserveNamed(row, req.NodeList) || len(row.nodes) == 0), c.reservationConflict(row, cores == 0))
+		if fault != resvOK || !partial {
+			return fault
+		}
+		row.Partition = cmp.Or(row.Partition, c.defaultPartition())
+		return c.reserveCores(row, row.nodes, row.NodeCount, cores)
+	case row.HasFlag("ANY_NODES"):
+		return resvOK
+	case partial:
+		free, fault := c.freeForReservation(row)
+		return cmp.Or(fault, c.reserveCores(row, free, req.NodeCount.Number, cores))
+	case req.NodeCount.Number == 0:
+		return resvBadNode
+	}
+	return c.resizeReservation(row, req.NodeCount.Number)
+}
+
+func (c *Cluster) changeReservedNodes(row *reservationRow, req *api.V0044ReservationDescMsg) resvFault {
+	if len(req.NodeList) > 0 {
+		if row.replaces() {
+			return resvUnsupported
+		}
+		if !c.reserveNamed(row, req.NodeList) && signedNodes(req.NodeList) {
+			return resvBadNode
+		}
+	}
+	if !req.NodeCount.Set {
+		return resvOK
+	}
+	row.setFlag("ALL_NODES", false)
+	row.setFlag("PART_NODES", false)
+	return c.resizeReservation(row, req.NodeCount.Number)
+}
+
+// resizeReservation gives up the first nodes, or takes the first that are free.
+func (c *Cluster) resizeReservation(row *reservationRow, count int64) resvFault {
+	more := count - int64(len(row.nodes))
+	if more <= 0 {
+		c.reserveNodes(row, row.nodes[-more:])
+		return resvOK
+	}
+	free, fault := c.freeForReservation(row)
+	if fault != resvOK || int64(len(free)) < more {
+		return cmp.Or(fault, resvBusy)
+	}
+	c.reserveNodes(row, slices.Concat(row.nodes, free[:more]))
+	return resvOK
+}
+
+// shares reports whether other reservations may hold the same nodes at the same time.
+func (row *reservationRow) shares() bool { return row.HasFlag("MAINT") || row.HasFlag("OVERLAP") }
+
+// rivals returns the other reservations that share a moment with row.
+func (t *reservationTable) rivals(row *reservationRow) []*reservationRow {
+	return slices.DeleteFunc(slices.Clone(t.rows), func(other *reservationRow) bool { return other.Name == row.Name || !row.meets(other) })
+}
+
+// busyForReservation returns the nodes where another's job will still run when row starts.
+func (c *Cluster) busyForReservation(row *reservationRow) map[string]bool {
+	var busy []string
+	for _, job := range c.activeJobs() {
+		end, limited := job.EndTime.Time()
+		if slices.Contains(job.JobState, "RUNNING") && !row.namedBy(job) && !row.HasFlag("IGNORE_JOBS") && (!limited || end.After(row.Start())) {
+			names, _ := hostlist.Expand(job.Nodes)
+			busy = append(busy, names...)
+		}
+	}
+	return reservedSet(busy)
+}
+
+func (c *Cluster) reservationConflict(row *reservationRow, withJobs bool) resvFault {
+	mine := reservedSet(row.nodes)
+	for _, rival := range c.reservations.rivals(row) {
+		if !row.shares() && !rival.shares() && rival.cores == nil && slices.ContainsFunc(rival.nodes, func(name string) bool { return mine[name] }) {
+			return resvOverlap
+		}
+	}
+	busy := c.busyForReservation(row)
+	return resvBusy.when(withJobs && slices.ContainsFunc(row.nodes, func(name string) bool { return busy[name] }))
+}
+
+// freeForReservation returns the nodes that Slurm would add to row, best first:
+// those in no reservation, then those in one that shares, then any if row itself shares.
+func (c *Cluster) freeForReservation(row *reservationRow) ([]string, resvFault) {
+	row.Partition = cmp.Or(row.Partition, c.defaultPartition())
+	rank := map[string]int{}
+	for _, rival := range c.reservations.rivals(row) {
+		for _, name := range rival.nodes {
+			if rank[name] = max(rank[name], 1); !rival.shares() {
+				rank[name] = 2
+			}
+		}
+	}
+	var free []string
+	featured, busy, mine := false, c.busyForReservation(row), reservedSet(row.nodes)
+	for _, node := range c.allNodes() {
+		if !slices.Contains(node.Partitions, row.Partition) || !offersFeatures(node, row.Features) {
+			continue
+		}
+		featured = true
+		down := slices.ContainsFunc(node.State, func(s api.V0044NodeState) bool { return s == "DOWN" || s == "DRAIN" || s == "FAIL" })
+		if !mine[node.Name] && !busy[node.Name] && (!down || row.HasFlag("MAINT")) && (rank[node.Name] < 2 || row.shares()) {
+			free = append(free, node.Name)
+		}
+	}
+	free = inBitmapOrder(free)
+	slices.SortStableFunc(free, func(a, b string) int { return rank[a] - rank[b] })
+	return free, resvNoSuchNodes.when(!featured && row.Features != "")
+}
+
+// offersFeatures evaluates an expression of "&" and "|", without brackets or counts.
+func offersFeatures(node *api.V0044Node, expression string) bool {
+	return expression == "" || slices.ContainsFunc(strings.Split(expression, "|"), func(all string) bool {
+		return !slices.ContainsFunc(strings.Split(all, "&"), func(feature string) bool { return !slices.Contains(node.Features, feature) })
+	})
+}
