@@ -41,5 +41,5 @@
 //     broken, causes a panic.
 //
 // Each accessor's interface says where its kind differs. Errors are of type
-// [*Error]. No error holds a token, and the client logs nothing.
+// [*Error]. No error or log holds a token.
 package client

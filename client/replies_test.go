@@ -82,7 +82,9 @@ func TestFailedReplies(t *testing.T) {
 						if r.Method != method {
 							return cluster.RoundTrip(r)
 						}
-						attempts++
+						if !strings.HasSuffix(r.URL.Path, "/ping/") { // the search for another API version
+							attempts++
+						}
 						return canned(c.status, c.contentType, c.body), nil
 					}))
 					_, err := qos.Update(t.Context(), "normal", api.V0044Qos{Priority: api.Uint32(1)})

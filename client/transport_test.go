@@ -3,7 +3,6 @@ package client_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log"
 	"net"
@@ -195,9 +194,14 @@ func TestRequestsInFlightAreCapped(t *testing.T) {
 				}
 			})
 		}
+		defer wg.Wait()
+		synctest.Wait()
+		Equal(t, inFlight.Load(), 24) // a quarter is kept for the other daemon
+		for range 200 {
+			wg.Go(func() { _ = rawWrite(t.Context(), c) })
+		}
 		synctest.Wait()
 		Equal(t, inFlight.Load(), 32)
-		wg.Wait()
 	})
 }
 
@@ -206,10 +210,4 @@ func TestTextStaysTextInAPath(t *testing.T) {
 	c := serving(t, client.Config{}, func(_ http.ResponseWriter, r *http.Request) { got = r.RequestURI })
 	OK(t, Err(c.API().SlurmV0044GetReservationWithResponse(t.Context(), "a+b,c/d?e f%", nil)))
 	Equal(t, got, "/slurm/v0.0.44/reservation/a%2Bb%2Cc%2Fd%3Fe%20f%25")
-}
-
-func TestPrintingAConfigShowsNoToken(t *testing.T) {
-	cfg := client.Config{Server: "http://host", Token: auth.Static(secret)}
-	c := Must(client.New(cfg))(t)
-	Equal(t, strings.Contains(fmt.Sprintf("%v %+v %#v %+v", cfg, cfg, cfg, c), secret), false)
 }

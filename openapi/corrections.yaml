@@ -10,6 +10,10 @@ actions:
   - target: $.components.schemas['v0.0.44_job_desc_msg'].properties.power_flags
     remove: true
 
+  - target: $.components.schemas['v0.0.44_partition_info'].properties.cpus.properties.task_binding
+    description: A list in v0.0.45.
+    update: {x-go-type: CPUBinding}
+
   - target: $.components.schemas
     description: jobs/state has a reply of its own, which the spec lacks.
     update:

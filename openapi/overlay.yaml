@@ -554,6 +554,9 @@ actions:
     remove: true
   - target: $.components.schemas['v0.0.44_job_desc_msg'].properties.power_flags
     remove: true
+  - target: $.components.schemas['v0.0.44_partition_info'].properties.cpus.properties.task_binding
+    description: A list in v0.0.45.
+    update: {x-go-type: CPUBinding}
   - target: $.components.schemas
     description: jobs/state has a reply of its own, which the spec lacks.
     update: {v0.0.44_job_state_entry: {properties: {job_id: {description: 'Job ID; `<own job id>_<task>` for an array task, `<own job id>+<offset>` for a component', type: string, x-go-type-skip-optional-pointer: true, x-omitempty: false, x-omitzero: true}, state: {description: 'Base state, then flags', items: {type: string, x-go-type: V0044JobInfoJobState}, type: array, x-go-type-skip-optional-pointer: true, x-omitempty: false, x-omitzero: true}}, type: object}, v0.0.44_openapi_job_state_resp: {properties: {errors: {$ref: '#/components/schemas/v0.0.44_openapi_errors', x-go-type-skip-optional-pointer: true, x-omitempty: false, x-omitzero: true}, jobs: {items: {$ref: '#/components/schemas/v0.0.44_job_state_entry'}, type: array, x-go-type-skip-optional-pointer: true, x-omitempty: false, x-omitzero: true}, meta: {$ref: '#/components/schemas/v0.0.44_openapi_meta', x-go-type-skip-optional-pointer: true, x-omitempty: false, x-omitzero: true}, warnings: {$ref: '#/components/schemas/v0.0.44_openapi_warnings', x-go-type-skip-optional-pointer: true, x-omitempty: false, x-omitzero: true}}, type: object}}

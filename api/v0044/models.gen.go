@@ -5127,7 +5127,7 @@ type V0044PartitionInfo_Accounts struct {
 // V0044PartitionInfo_Cpus defines model for V0044PartitionInfo.Cpus.
 type V0044PartitionInfo_Cpus struct {
 	// TaskBinding CpuBind - Default method controlling how tasks are bound to allocated resources
-	TaskBinding int64 `json:"task_binding"`
+	TaskBinding CPUBinding `json:"task_binding"`
 
 	// Total TotalCPUs - Number of CPUs available in this partition
 	Total int64 `json:"total"`

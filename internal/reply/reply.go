@@ -16,6 +16,9 @@ import (
 // Body is a reply body that the transport has read in full.
 type Body struct {
 	bytes.Reader
+	// Failure is the transport's verdict on a status other than 200.
+	Failure *slurmerr.Error
+
 	data  []byte
 	write bool
 	token string
@@ -86,7 +89,10 @@ func Decode[R any, P enveloped[R]](resp *http.Response, err error) (*R, error) {
 		w.Description = Redact(w.Description, body.token)
 		Warn(resp.Request.Context(), w)
 	}
-	if resp.StatusCode != http.StatusOK || len(env.Errors) > 0 {
+	if body.Failure != nil {
+		return out, body.Failure
+	}
+	if len(env.Errors) > 0 {
 		failure, _ := Judge(resp, body)
 		return out, failure
 	}

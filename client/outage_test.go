@@ -1,0 +1,133 @@
+package client_test
+
+import (
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/slurmclient/slurm-client/client"
+	"github.com/slurmclient/slurm-client/client/auth"
+	"github.com/slurmclient/slurm-client/fake"
+	. "github.com/slurmclient/slurm-client/internal/testenv"
+)
+
+func TestFailover(t *testing.T) {
+	refused := &net.OpError{Op: "dial", Err: os.ErrDeadlineExceeded}
+	for name, c := range map[string]struct {
+		resp      *http.Response
+		err       error
+		writeGoes bool
+	}{
+		"refused":     {nil, refused, true},
+		"reply lost":  {nil, io.ErrUnexpectedEOF, false},
+		"proxy's 502": {canned(502, "text/html", ""), nil, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var hosts string
+			connect := func() client.Client {
+				e := Fake(t)
+				e.Config.Server, e.Config.Fallbacks, hosts = "http://a.invalid/prefix", []string{"http://b.invalid"}, ""
+				return e.Tap(func(r *http.Request, cluster http.RoundTripper) (*http.Response, error) {
+					if hosts += r.URL.Host[:1]; r.URL.Host == "a.invalid" {
+						return c.resp, c.err
+					}
+					return cluster.RoundTrip(r)
+				})
+			}
+			reader := connect()
+			OK(t, getNormal(t.Context(), reader))
+			OK(t, getNormal(t.Context(), reader))
+			Equal(t, hosts, "abb")
+
+			writer := connect()
+			_ = rawWrite(t.Context(), writer)
+			Equal(t, hosts, map[bool]string{true: "ab", false: "a"}[c.writeGoes])
+			hosts = ""
+			OK(t, rawWrite(t.Context(), writer))
+			Equal(t, hosts, "b")
+		})
+	}
+}
+
+func TestCallsDoNotPileUpOnADeadDaemon(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		e := Fake(t)
+		var waiting, dead atomic.Int64
+		c := e.Tap(func(r *http.Request, cluster http.RoundTripper) (*http.Response, error) {
+			if strings.HasPrefix(r.URL.Path, "/slurm/") && dead.Load() == 1 {
+				waiting.Add(1)
+				defer waiting.Add(-1)
+				time.Sleep(10 * time.Second) // as slurmrestd does
+			}
+			return cluster.RoundTrip(r)
+		})
+		statuses := make(chan int, 500)
+		flood := func() (wg *sync.WaitGroup) {
+			wg = new(sync.WaitGroup)
+			for range cap(statuses) {
+				wg.Go(func() {
+					status := http.StatusBadGateway // as good as the reply that it shares
+					if resp, err := c.API().SlurmV0044GetPartitionsWithResponse(t.Context(), nil); err == nil {
+						status = resp.StatusCode()
+					}
+					statuses <- status
+				})
+			}
+			return wg
+		}
+		expect := func(status int) {
+			for range cap(statuses) {
+				Equal(t, <-statuses, status)
+			}
+		}
+		dead.Store(1)
+		e.Fake.Stop(fake.Slurmctld)
+		start, wg := time.Now(), flood()
+		time.Sleep(15 * time.Second)
+		Equal(t, waiting.Load(), 1)
+		OK(t, getNormal(t.Context(), c))
+		Equal(t, time.Since(start), 15*time.Second)
+		wg.Wait()
+		expect(http.StatusBadGateway)
+		if took := time.Since(start); took > 45*time.Second {
+			t.Errorf("the last caller waited for %v", took)
+		}
+
+		dead.Store(0)
+		e.Fake.Start(fake.Slurmctld)
+		start = time.Now()
+		flood().Wait()
+		expect(http.StatusOK)
+		Equal(t, time.Since(start), 0)
+	})
+}
+
+func TestARefusedTokenIsRenewedOnce(t *testing.T) {
+	for lifespan, want := range map[time.Duration]int{time.Hour: http.StatusOK, -time.Hour: http.StatusNetworkAuthenticationRequired} {
+		asked := 0
+		c := Fake(t).NewClient(func(cfg *client.Config) {
+			cfg.Token = auth.Cached(auth.Func(func(context.Context) (string, error) {
+				if asked++; asked == 1 {
+					return fake.Token("", time.Hour), nil // looks fresh, and is refused
+				}
+				return fake.Token("root", lifespan), nil
+			}))
+		})
+		Equal(t, Must(c.API().SlurmV0044GetPartitionsWithResponse(t.Context(), nil))(t).StatusCode(), want)
+		Equal(t, asked, 2)
+	}
+}
+
+func TestAUserThatSlurmWouldMisreadIsRefused(t *testing.T) {
+	for _, name := range []string{"", "0", "+00", " root", "alice\r\nX: y"} {
+		Is(t, getNormal(auth.AsUser(t.Context(), name), Fake(t).Client), client.ErrInvalid)
+	}
+}

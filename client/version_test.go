@@ -1,0 +1,89 @@
+package client_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/client"
+	. "github.com/slurmclient/slurm-client/internal/testenv"
+)
+
+// speaking returns a client for a server that has only the paths that start with *prefix, and its requests.
+func speaking(e *Env, prefix *string) (client.Client, *[]string) {
+	var requests []string
+	return e.Tap(func(r *http.Request, cluster http.RoundTripper) (*http.Response, error) {
+		requests = append(requests, r.URL.Path)
+		parts := strings.Split(r.URL.Path, "/")
+		switch {
+		case !strings.HasPrefix(parts[2]+"/"+parts[1]+"/", *prefix):
+			return canned(404, "text/plain", "Unable to find requested URL endpoint"), nil
+		case parts[3] == "ping":
+			return canned(200, jsonType, "{}"), nil
+		}
+		r.URL.Path, r.URL.RawPath = strings.Replace(r.URL.Path, parts[2], "v0.0.44", 1), ""
+		return cluster.RoundTrip(r)
+	}), &requests
+}
+
+func TestTheVersionIsFoundOnce(t *testing.T) {
+	for version, first := range map[string]int{"v0.0.44": 1, "v0.0.45": 4, "v0.0.43": 5, "v0.0.42": 6} {
+		c, requests := speaking(Fake(t), &version)
+		OK(t, getNormal(t.Context(), c))
+		Equal(t, len(*requests), first)
+		OK(t, getNormal(t.Context(), c))
+		Equal(t, (*requests)[first:], []string{"/slurmdb/" + version + "/qos/normal"})
+	}
+}
+
+func TestWhatAVersionLacksIsNotSent(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		version, ctx := "v0.0.42", t.Context()
+		c, requests := speaking(Fake(t), &version)
+		OK(t, getNormal(ctx, c))
+		*requests = nil
+		reserve := func() error {
+			return Err(c.API().SlurmV0044PostReservationWithResponse(ctx, api.V0044ReservationDescMsg{}))
+		}
+		spread := api.V0044JobSubmitReq{Jobs: []api.V0044JobDescMsg{{}, {Flags: []api.V0044JobDescMsgFlags{"SPREAD_SEGMENTS"}}}}
+		deleted := &api.SlurmdbV0044GetClusterParams{Flags: []api.SlurmdbV0044GetClusterParamsFlags{"EXTERNAL", "DELETED"}}
+		for cause, err := range map[string]error{
+			"slurm_post_reservation":     reserve(),
+			"jobs.flags=SPREAD_SEGMENTS": Err(c.API().SlurmV0044PostJobSubmitWithResponse(ctx, spread)),
+			"topology_str":               Err(c.API().SlurmV0044PostNodeWithResponse(ctx, "n0", api.V0044UpdateNodeMsg{TopologyStr: new("")})),
+			"flags=DELETED":              Err(c.API().SlurmdbV0044GetClusterWithResponse(ctx, "lab", deleted)),
+		} {
+			Is(t, err, client.ErrUnsupported)
+			says(t, err, cause)
+		}
+		Equal(t, *requests, nil)
+
+		version = "" // an upgrade, which keeps the old version too
+		time.Sleep(2 * time.Minute)
+		OK(t, reserve())
+	})
+}
+
+func TestAPinnedVersionIsTheOnlyOne(t *testing.T) {
+	e := Fake(t)
+	e.Config.APIVersion = "v0.0.43"
+	c, _ := speaking(e, new("v0.0.44"))
+	for range 2 {
+		err := getNormal(t.Context(), c)
+		Is(t, err, client.ErrUnsupported)
+		says(t, err, "v0.0.43")
+	}
+	Is(t, Err(client.New(client.Config{Server: "http://host", APIVersion: "44"})), client.ErrInvalid)
+}
+
+func TestAServerWithoutTheAPISaysSo(t *testing.T) {
+	for prefix, cause := range map[string]string{"v0.0.44/slurm/": "no accounting", "v0.0.40": "speaks none"} {
+		c, _ := speaking(Fake(t), &prefix)
+		err := getNormal(t.Context(), c)
+		Is(t, err, client.ErrUnsupported)
+		says(t, err, cause)
+	}
+}
