@@ -3,6 +3,7 @@ package client_test
 import (
 	"context"
 	"crypto/ed25519"
+	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
@@ -58,7 +59,7 @@ func TestConfigFromEnv(t *testing.T) {
 func TestPrivateCAAndClientCertificate(t *testing.T) {
 	public, private, _ := ed25519.GenerateKey(nil)
 	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1), net.IPv6loopback}}
-	der := Must(x509.CreateCertificate(nil, template, template, public, private))(t)
+	der := Must(x509.CreateCertificate(rand.Reader, template, template, public, private))(t)
 	save := func(kind string, data []byte) string {
 		path := filepath.Join(t.TempDir(), "file.pem")
 		OK(t, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: data}), 0o600))
