@@ -110,7 +110,7 @@ func TestEachRequestIsReportedAndLogged(t *testing.T) {
 		}
 		Equal(t, len(reports), 2)
 		Equal(t, summary(reports[0]), "slurmdb_get_single_qos 200 1 0 true false ok\n")
-		Equal(t, summary(reports[1]), "slurm_post_job_submit 502 3 6 true true unavailable\n")
+		Equal(t, summary(reports[1]), "slurm_post_reservation 502 3 6 true true unavailable\n")
 		if text := logged.String(); strings.Contains(text, secret) || !strings.Contains(text, "attempts=3") || !strings.Contains(text, "found nothing") {
 			t.Error(text)
 		}

@@ -37,7 +37,7 @@ func getNormal(ctx context.Context, c client.Client) error {
 }
 
 func rawWrite(ctx context.Context, c client.Client) error {
-	return Err(c.API().SlurmV0044PostJobSubmitWithResponse(ctx, api.V0044JobSubmitReq{}))
+	return Err(c.API().SlurmV0044PostReservationWithResponse(ctx, api.V0044ReservationDescMsg{}))
 }
 
 func TestBadConfig(t *testing.T) {
