@@ -32,16 +32,13 @@ func checkQosUnused(ctx context.Context, c *restClient, name string) error {
 	inUse := func(format string, args ...any) error {
 		return slurmerr.New(ErrConflict, "it is "+format+"; change that first, or pass Cascade", args...)
 	}
-	db, err := reply.Decode[struct {
-		reply.Envelope
-		Associations []api.V0044Assoc `json:"associations"`
-	}](c.api.SlurmdbV0044GetAssociations(ctx, nil))
-	if err = present(db.Associations, err); err != nil {
+	associations, err := assocQuery{inherited: true}.send(ctx, c)
+	if err != nil {
 		return err
 	}
-	for _, a := range db.Associations {
-		if strings.EqualFold(deref(a.Default.Qos), name) || len(a.Qos) == 1 && strings.EqualFold(a.Qos[0], name) {
-			return inUse("the default or only QoS of association %s/%s/%s/%s", deref(a.Cluster), deref(a.Account), deref(a.User), deref(a.Partition))
+	for i := range associations {
+		if a := &associations[i]; strings.EqualFold(deref(a.Default.Qos), name) || len(a.Qos) == 1 && strings.EqualFold(a.Qos[0], name) {
+			return inUse("the default or only QoS of association %s", a.GetKey())
 		}
 	}
 	ctl, err := reply.Decode[struct {

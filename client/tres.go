@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/slurmclient/slurm-client/internal/accounting"
@@ -31,7 +32,9 @@ func listTres(ctx context.Context, c *restClient, _ ListOptions) ([]types.V0044T
 		reply.Envelope
 		Tres []types.V0044Tres `json:"TRES"`
 	}](c.api.SlurmdbV0044GetTres(ctx))
-	return r.Tres, types.ListMeta{}, err
+	// slurmdbd keeps this row only to start the ids of configured TRES after it.
+	placeholder := func(t types.V0044Tres) bool { return t.Key() == "dynamic_offset" }
+	return slices.DeleteFunc(r.Tres, placeholder), types.ListMeta{}, err
 }
 
 // checkTracked refuses TRES that slurmdbd does not track. It asks only if req names any.

@@ -6,7 +6,9 @@ import (
 	api "github.com/slurmclient/slurm-client/api/v0044"
 )
 
-// V0044Cluster is Slurm's cluster.
+// V0044Cluster is a cluster that accounting knows. Its controller fills in all but the name.
+//
+// Lists can be selected by name and flag.
 //
 // +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
 type V0044Cluster struct {
@@ -14,7 +16,7 @@ type V0044Cluster struct {
 	api.V0044ClusterRec `json:",inline"`
 }
 
-// V0044ClusterList is a list of V0044Cluster.
+// V0044ClusterList is a list of clusters.
 //
 // +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
 type V0044ClusterList struct {
@@ -25,7 +27,18 @@ type V0044ClusterList struct {
 
 func init() { register(&V0044Cluster{}, &V0044ClusterList{}) }
 
-// GetKey returns the key.
-func (*V0044Cluster) GetKey() ObjectKey { return "" }
+// GetKey returns the name. Slurm ignores its letter case.
+func (c *V0044Cluster) GetKey() ObjectKey { return ObjectKey(deref(c.Name)) }
 
-func (*V0044Cluster) selectableFields() fieldTable { return nil }
+// SetKey sets the name. It never fails.
+func (c *V0044Cluster) SetKey(key ObjectKey) error {
+	c.Name = new(string(key))
+	return nil
+}
+
+func (*V0044Cluster) selectableFields() fieldTable { return clusterFields }
+
+var clusterFields = fieldTable{
+	"name": nameField(func(c *V0044Cluster) string { return deref(c.Name) }),
+	"flag": enumField(func(c *V0044Cluster) []api.V0044ClusterRecFlags { return c.Flags }),
+}

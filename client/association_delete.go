@@ -1,0 +1,87 @@
+package client
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/accounting"
+	"github.com/slurmclient/slurm-client/internal/reply"
+	"github.com/slurmclient/slurm-client/internal/slurmerr"
+	"github.com/slurmclient/slurm-client/types"
+)
+
+type removedAssociationsReply struct {
+	reply.Envelope
+	Removed []string `json:"removed_associations"`
+}
+
+// deleteAssociation filters by cluster and id alone, and checks both: Slurm takes an empty or
+// unreadable filter for none, and then deletes every association.
+func deleteAssociation(ctx context.Context, c *restClient, stored *types.V0044Association, o DeleteOptions) error {
+	a := &stored.V0044Assoc
+	cluster, id := accountingFilter(deref(a.Cluster)), new(strconv.FormatInt(deref(a.Id), 10))
+	switch {
+	case accounting.BuiltIn(a):
+		return rootStays()
+	case cluster == nil:
+		return slurmerr.Invalid("cluster", "slurmrestd would misread %q; delete the association with sacctmgr", deref(a.Cluster))
+	case deref(a.Id) <= 0:
+		return reply.Broken(false, "the reply gives the association no id")
+	}
+	// The singular endpoint removes one association or none, so no race can widen it.
+	r, err := reply.Decode[removedAssociationsReply](c.api.SlurmdbV0044DeleteAssociation(ctx,
+		&api.SlurmdbV0044DeleteAssociationParams{Cluster: cluster, Id: id}))
+	if !slurmerr.Has(err, 9210) {
+		return removedAny(r.Removed, err)
+	}
+	if err := checkBystanders(ctx, c, []*api.V0044Assoc{a}); err != nil {
+		return err
+	}
+	if !o.Cascade {
+		return needsCascade("another association lies below it")
+	}
+	r, err = reply.Decode[removedAssociationsReply](c.api.SlurmdbV0044DeleteAssociations(ctx,
+		&api.SlurmdbV0044DeleteAssociationsParams{Cluster: cluster, Id: id}))
+	return removedAny(r.Removed, err)
+}
+
+// checkOwnerDelete vets the delete of an account or a user, whose associations q asks for.
+func checkOwnerDelete(ctx context.Context, c *restClient, name string, q assocQuery, o DeleteOptions) error {
+	if strings.EqualFold(name, accounting.Root) {
+		return rootStays()
+	}
+	if err := accounting.CheckDeletable(name); err != nil {
+		return err
+	}
+	candidates, err := q.send(quietly(ctx), c)
+	if err != nil {
+		return err
+	}
+	var tops []*api.V0044Assoc
+	for i := range candidates {
+		a := &candidates[i]
+		if !strings.EqualFold(deref(a.User), *q.user) || q.account != nil && !strings.EqualFold(deref(a.Account), *q.account) {
+			continue
+		}
+		if !o.Cascade {
+			return needsCascade("it has association %s", a.GetKey())
+		}
+		tops = append(tops, &a.V0044Assoc)
+	}
+	return checkBystanders(ctx, c, tops)
+}
+
+// checkBystanders refuses a delete that would reach beyond tops and what lies below them.
+func checkBystanders(ctx context.Context, c *restClient, tops []*api.V0044Assoc) error {
+	if !slices.ContainsFunc(tops, accounting.Overreaches) {
+		return nil
+	}
+	all, err := assocQuery{}.send(quietly(ctx), c)
+	if err != nil {
+		return err
+	}
+	return accounting.CheckBystanders(tops, all)
+}

@@ -1,0 +1,128 @@
+package accounting
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/slurmerr"
+	"github.com/slurmclient/slurm-client/types"
+)
+
+// userMark precedes a user's name in a lineage.
+const userMark = "0-"
+
+// Lineage returns Slurm's path to a, given its parent's: "/science/physics/0-ann/gpu/".
+func Lineage(parent string, a *api.V0044Assoc) string {
+	switch user, partition := deref(a.User), deref(a.Partition); {
+	case user == "":
+		return parent + deref(a.Account) + "/"
+	case partition == "":
+		return parent + userMark + user + "/"
+	default:
+		return parent + userMark + user + "/" + partition + "/"
+	}
+}
+
+// Within reports whether a is top, or lies below it. A user's associations with
+// a partition lie below the one without.
+func Within(a, top *api.V0044Assoc) bool {
+	return deref(a.Cluster) == deref(top.Cluster) &&
+		strings.HasPrefix(strings.ToLower(deref(a.Lineage)), strings.ToLower(deref(top.Lineage)))
+}
+
+// InForce returns own with what it inherits from the limits in force at its parent.
+// Limits on a group are not inherited. The result shares memory with both.
+func InForce(own, parent *api.V0044Assoc) *api.V0044Assoc {
+	a := *own
+	from := inheritedLimits(parent)
+	for i, limit := range inheritedLimits(&a) {
+		if limit.Infinite {
+			*limit = *from[i]
+		}
+	}
+	fromTres := inheritedTres(parent)
+	for i, list := range inheritedTres(&a) {
+		*list = overlayTres(*list, *fromTres[i])
+	}
+	if len(a.Qos) == 0 {
+		a.Qos = parent.Qos
+	}
+	if deref(a.Default.Qos) == "" {
+		a.Default.Qos = parent.Default.Qos
+	}
+	return &a
+}
+
+func inheritedLimits(a *api.V0044Assoc) [6]*api.V0044Uint32NoValStruct {
+	jobs := &a.Max.Jobs
+	return [...]*api.V0044Uint32NoValStruct{&jobs.Active, &jobs.Accruing, &jobs.Total, &jobs.Per.WallClock, &a.Min.PriorityThreshold, &a.Priority}
+}
+
+func inheritedTres(a *api.V0044Assoc) [4]*api.V0044TresList {
+	tres := &a.Max.Tres
+	return [...]*api.V0044TresList{&tres.Per.Job, &tres.Per.Node, &tres.Minutes.Per.Job, &tres.Minutes.Total}
+}
+
+func overlayTres(own, parent api.V0044TresList) api.V0044TresList {
+	if len(parent) == 0 {
+		return own
+	}
+	merged := slices.Clone(own)
+	for _, tres := range parent {
+		if !slices.ContainsFunc(own, func(t api.V0044Tres) bool { return sameTres(t, tres) }) {
+			merged = append(merged, tres)
+		}
+	}
+	slices.SortStableFunc(merged, func(a, b api.V0044Tres) int { return cmp.Compare(deref(a.Id), deref(b.Id)) })
+	return merged
+}
+
+// CheckDefaultQos refuses limits in force whose default QoS is not among their QoS.
+// Slurm lets an account start out so, and then refuses its users and its updates.
+func CheckDefaultQos(inForce *api.V0044Assoc) error {
+	name := deref(inForce.Default.Qos)
+	if name == "" || slices.ContainsFunc(inForce.Qos, func(q string) bool { return strings.EqualFold(q, name) }) {
+		return nil
+	}
+	return slurmerr.Invalid("default.qos", "%q, its own or inherited, is not among the association's QoS %q", name, inForce.Qos)
+}
+
+// likeWildcards are the characters that SQL's LIKE does not take literally.
+const likeWildcards = `_%\`
+
+// likeToRegexp works on the output of QuoteMeta, where a backslash is doubled.
+var likeToRegexp = strings.NewReplacer("_", ".", "%", ".*", `\\`, ".*")
+
+// Overreaches reports whether deleting a could take associations that are not Within it.
+func Overreaches(a *api.V0044Assoc) bool { return strings.ContainsAny(deref(a.Lineage), likeWildcards) }
+
+// DeletedWith returns the test for what Slurm deletes along with top. It looks for the lineage
+// with an unescaped LIKE, so "/bio_lab/" also takes "/bio-lab/", "/bio/lab/" and all below them.
+func DeletedWith(top *api.V0044Assoc) func(*api.V0044Assoc) bool {
+	if !Overreaches(top) {
+		return func(a *api.V0044Assoc) bool { return Within(a, top) }
+	}
+	pattern := regexp.MustCompile("(?is)^" + likeToRegexp.Replace(regexp.QuoteMeta(strings.ToValidUTF8(*top.Lineage, "_"))))
+	return func(a *api.V0044Assoc) bool {
+		return deref(a.Cluster) == deref(top.Cluster) && pattern.MatchString(deref(a.Lineage))
+	}
+}
+
+// CheckBystanders refuses to delete tops if Slurm would take any of all that lies below none of them.
+func CheckBystanders(tops []*api.V0044Assoc, all []types.V0044Association) error {
+	for _, top := range tops {
+		deleted := DeletedWith(top)
+		for i := range all {
+			a := &all[i].V0044Assoc
+			if deleted(a) && !slices.ContainsFunc(tops, func(top *api.V0044Assoc) bool { return Within(a, top) }) {
+				return slurmerr.New(slurmerr.ErrConflict,
+					"Slurm would also delete association %s, because it reads the path %q as a pattern in which '_' is any character; move or delete that one first",
+					all[i].GetKey(), deref(top.Lineage))
+			}
+		}
+	}
+	return nil
+}
