@@ -1,0 +1,63 @@
+package object
+
+import (
+	"reflect"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/slurmclient/slurm-client/types"
+)
+
+// Copier deep-copies objects of one kind straight into their destination.
+type Copier struct{ deepCopyInto reflect.Value }
+
+// NewCopier returns the Copier for obj's kind.
+func NewCopier(obj types.Object) Copier {
+	method, _ := reflect.TypeOf(obj).MethodByName("DeepCopyInto")
+	return Copier{method.Func}
+}
+
+// Copy makes dst a copy of src.
+func (c Copier) Copy(dst, src types.Object) {
+	c.deepCopyInto.Call([]reflect.Value{reflect.ValueOf(src), reflect.ValueOf(dst)})
+}
+
+// CopyAll gives list new items that are copies of objects.
+func (c Copier) CopyAll(list types.ObjectList, objects []types.Object) {
+	ptr, err := meta.GetItemsPtr(list)
+	utilruntime.Must(err)
+	items := reflect.ValueOf(ptr).Elem()
+	items.Set(reflect.MakeSlice(items.Type(), len(objects), len(objects)))
+	for i, obj := range objects {
+		c.Copy(items.Index(i).Addr().Interface().(types.Object), obj)
+	}
+}
+
+// Detach returns a copy of obj that is fit to keep. Decoded strings point into
+// their reply, so a plain copy of one job would keep a whole list of jobs alive.
+func Detach(obj types.Object) types.Object {
+	own := obj.DeepCopyObject().(types.Object)
+	cloneStrings(reflect.ValueOf(own))
+	return own
+}
+
+func cloneStrings(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.String:
+		v.SetString(strings.Clone(v.String()))
+	case reflect.Pointer:
+		cloneStrings(v.Elem())
+	case reflect.Slice:
+		for i := range v.Len() {
+			cloneStrings(v.Index(i))
+		}
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if f := v.Field(i); f.CanSet() {
+				cloneStrings(f)
+			}
+		}
+	}
+}
