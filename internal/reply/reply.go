@@ -2,7 +2,6 @@
 package reply
 
 import (
-	"bytes"
 	"context"
 	"net/http"
 	"strings"
@@ -12,28 +11,6 @@ import (
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 )
-
-// Body is a reply body that the transport has read in full.
-type Body struct {
-	bytes.Reader
-	// Failure is the transport's verdict on a status other than 200.
-	Failure *slurmerr.Error
-
-	data  []byte
-	write bool
-	token string
-}
-
-// NewBody wraps the reply to a request that was sent with token. write says
-// whether the request changes anything.
-func NewBody(data []byte, write bool, token string) *Body {
-	b := &Body{data: data, write: write, token: token}
-	b.Reset(data)
-	return b
-}
-
-// Close does nothing.
-func (*Body) Close() error { return nil }
 
 // Redact removes a token from text that came from the other side.
 func Redact(text, token string) string {

@@ -30,10 +30,11 @@ func (t *Transport) send(ctx context.Context, x *exchange, to Endpoint) outcome 
 	if err != nil {
 		return x.broke(err, !conn.neverSent(err))
 	}
-	data, err := readBody(resp, t.MaxReplyBytes)
-	x.report.BytesReceived += int64(len(data))
+	data, err := x.read(resp, t.MaxReplyBytes)
 	if err != nil {
-		return x.broke(err, true)
+		out := x.broke(err, true)
+		out.retry = out.retry && (x.sink == nil || x.sink.Repeatable())
+		return out
 	}
 	body := reply.NewBody(data, x.write, x.token)
 	resp.Body = body
@@ -42,6 +43,21 @@ func (t *Transport) send(ctx context.Context, x *exchange, to Endpoint) outcome 
 		out.failure, out.retry = reply.Judge(resp, body)
 	}
 	return out
+}
+
+func (x *exchange) read(resp *http.Response, limit int64) ([]byte, error) {
+	if resp.Body == nil {
+		return nil, nil
+	}
+	src := &reply.Source{Body: resp.Body, Size: resp.ContentLength, Limit: limit}
+	defer func() {
+		x.report.BytesReceived += src.Count
+		_ = resp.Body.Close()
+	}()
+	if x.sink != nil && resp.StatusCode == http.StatusOK {
+		return x.sink.Consume(src)
+	}
+	return src.ReadAll()
 }
 
 func (x *exchange) request(base *url.URL) *http.Request {
@@ -76,8 +92,7 @@ func (x *exchange) broke(err error, lost bool) outcome {
 		out.failure.Cause = err
 	}
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
-	_, tooLarge := errors.AsType[tooLargeError](err)
-	if !badCertificate && !tooLarge {
+	if !badCertificate && !errors.Is(err, reply.ErrTooLarge) {
 		out.failure.Reason = slurmerr.ErrUnavailable
 		out.retry = !x.write || !lost
 	}
