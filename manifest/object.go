@@ -139,7 +139,7 @@ func (d *decoder) kind(n *yaml.Node, entries []entry, path, implied string) (kin
 	case kind == "":
 		d.missing(at, entries, path, "kind", "one of "+objectKinds)
 	case kind != mixedList && kinds[kind] == nil:
-		d.fail(at, path+".kind", "want one of %s, not %.80q", objectKinds, kind)
+		d.fail(at, path+".kind", "unknown kind %.80q; want one of %s", kind, objectKinds)
 	default:
 		return kind, true
 	}

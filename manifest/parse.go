@@ -33,8 +33,18 @@ var (
 	looksLikeJSON = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
 	yamlError     = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 	version12     = regexp.MustCompile(`^((?:\s|#.*\n)*%YAML +)1\.2`)
-	tabIndent     = regexp.MustCompile(`^ *\t`)
 )
+
+// suspects are causes of syntax errors that the parser's message does not name.
+var suspects = []struct {
+	line  *regexp.Regexp
+	cause string
+}{
+	{regexp.MustCompile(`^ *\t`), "is indented with a tab, where YAML needs spaces"},
+	{regexp.MustCompile(`(^ *|[:-])\x{a0}`), "has a no-break space"},
+	{regexp.MustCompile(`^\s*/[/*]`), "has a comment that starts with / and not #"},
+	{regexp.MustCompile("^```"), "is a Markdown fence"},
+}
 
 // parse decodes each document of one file.
 func (d *decoder) parse(data []byte) {
@@ -109,8 +119,10 @@ func (d *decoder) failSyntax(text []byte, err error) {
 		message = parts[2]
 	}
 	message = fmt.Sprintf("YAML: %.200s", message)
-	if tab := firstLine(text, tabIndent.Match); tab > 0 {
-		message += fmt.Sprintf("; line %d is indented with a tab, where YAML needs spaces", tab)
+	for _, suspect := range suspects {
+		if at := firstLine(text, suspect.line.Match); at > 0 {
+			message += fmt.Sprintf("; line %d %s", at, suspect.cause)
+		}
 	}
 	d.failAt(line, "", message)
 }

@@ -24,7 +24,7 @@ var (
 	tresList = reflect.TypeFor[api.V0044TresList]()
 
 	decimal     = regexp.MustCompile(`^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$`)
-	whole       = regexp.MustCompile(`^[-+]?[0-9]+$`)
+	whole       = regexp.MustCompile(`^[-+]?[0-9]+(\.0)?$`)
 	leadingZero = regexp.MustCompile(`^[-+]?0[0-9]`)
 
 	booleans = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
@@ -171,7 +171,7 @@ func (d *decoder) number(n *yaml.Node, t reflect.Type, path, orElse string) (num
 	case leadingZero.MatchString(n.Value):
 		d.fail(n, path, "%.80s may be octal or decimal; write it without leading zeros", n.Value)
 	case form == whole:
-		number, err = strconv.ParseInt(n.Value, 10, 64)
+		number, err = strconv.ParseInt(strings.TrimSuffix(n.Value, ".0"), 10, 64)
 	default:
 		number, err = strconv.ParseFloat(n.Value, 64)
 	}
