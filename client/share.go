@@ -1,5 +1,38 @@
 package client
 
-import "github.com/slurmclient/slurm-client/types"
+import (
+	"cmp"
+	"context"
 
-var shareKind = &resource[types.V0044Share, *types.V0044Share, none, none]{}
+	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/reply"
+	"github.com/slurmclient/slurm-client/internal/slurmerr"
+	"github.com/slurmclient/slurm-client/types"
+)
+
+// ShareInterface reads fair shares and usage. They follow from the associations, and cannot be written.
+type ShareInterface interface {
+	Reader[types.V0044Share, types.V0044ShareList]
+}
+
+// Shares returns the accessor for shares.
+func Shares(c Client) ShareInterface {
+	return typed[types.V0044Share, types.V0044ShareList, none, none]{c}
+}
+
+var shareKind = listOnly(listShares)
+
+// listShares sends no filter, since Slurm ignores them.
+func listShares(ctx context.Context, c *restClient, _ ListOptions) ([]types.V0044Share, types.ListMeta, error) {
+	r, err := reply.Decode[struct {
+		reply.Envelope
+		Shares struct {
+			Shares []types.V0044Share `json:"shares"`
+		} `json:"shares"`
+	}](c.api.SlurmV0044GetShares(ctx, &api.SlurmV0044GetSharesParams{}))
+	// A bad token and a dead controller both give "unspecified error".
+	if slurmerr.Has(err, -1) {
+		err = cmp.Or(checkToken(ctx, c), err)
+	}
+	return r.Shares.Shares, types.ListMeta{}, err
+}

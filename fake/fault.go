@@ -37,10 +37,16 @@ func (c *Cluster) outage(route string, badToken bool) (reply response, failed bo
 	case strings.Contains(route, " slurmdb/"):
 		return failure(http.StatusBadGateway, 7000, "Unable to connect to database", "Failed to open slurmdbd connection"),
 			badToken || c.stopped[Slurmdbd]
+	case route == "GET slurm/ping":
+		return pingReply(false), badToken || c.stopped[Slurmctld]
+	case route == "GET slurm/shares":
+		return failure(http.StatusInternalServerError, -1, "Unspecified error", "Unable to query shares"), badToken || c.stopped[Slurmctld]
 	case badToken:
 		reply = failure(http.StatusNetworkAuthenticationRequired, 1007, "Protocol authentication error", "the token was refused")
 	case !c.stopped[Slurmctld]:
-		return reply, false
+		// slurmrestd asks accounting for the TRES that a partition names.
+		return failure(http.StatusInternalServerError, 111, "Connection refused", "Unable to query TRES"),
+			c.stopped[Slurmdbd] && strings.HasPrefix(route, "GET slurm/partition")
 	case route == "GET slurm/job/{}", route == "GET slurm/jobs/state":
 		reply = failure(http.StatusInternalServerError, -1, "Unspecified error", "Unable to query the job")
 	case route == "POST slurm/job/{}":
@@ -50,8 +56,13 @@ func (c *Cluster) outage(route string, badToken bool) (reply response, failed bo
 	default:
 		reply = failure(http.StatusBadGateway, 1800, "Unable to contact slurm controller (connect failure)", "slurmctld is down")
 	}
-	if route == "GET slurm/jobs" || route == "GET slurm/job/{}" {
+	switch route {
+	case "GET slurm/jobs", "GET slurm/job/{}":
 		reply.payload = payload{"jobs": []struct{}{}}
+	case "GET slurm/licenses":
+		reply.payload = payload{"licenses": []struct{}{}}
+	case "GET slurm/partitions":
+		reply.errors = nil // only the status tells
 	}
 	return reply, true
 }

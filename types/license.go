@@ -6,7 +6,9 @@ import (
 	api "github.com/slurmclient/slurm-client/api/v0044"
 )
 
-// V0044License is Slurm's license.
+// V0044License is a pool of licences, with how many are in use.
+//
+// Lists can be selected by name, and by remote ("true" or "false").
 //
 // +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
 type V0044License struct {
@@ -14,7 +16,7 @@ type V0044License struct {
 	api.V0044License `json:",inline"`
 }
 
-// V0044LicenseList is a list of V0044License.
+// V0044LicenseList is a list of licences.
 //
 // +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
 type V0044LicenseList struct {
@@ -25,7 +27,18 @@ type V0044LicenseList struct {
 
 func init() { register(&V0044License{}, &V0044LicenseList{}) }
 
-// GetKey returns the key.
-func (*V0044License) GetKey() ObjectKey { return "" }
+// GetKey returns the name. A pool that is tied to nodes shares its name with
+// others, so its key has the form "name(nodes)".
+func (l *V0044License) GetKey() ObjectKey {
+	if l.Nodes != "" {
+		return ObjectKey(l.LicenseName + "(" + l.Nodes + ")")
+	}
+	return ObjectKey(l.LicenseName)
+}
 
-func (*V0044License) selectableFields() fieldTable { return nil }
+func (*V0044License) selectableFields() fieldTable { return licenseFields }
+
+var licenseFields = fieldTable{
+	"name":   textField(func(l *V0044License) string { return l.LicenseName }),
+	"remote": truthField(func(l *V0044License) bool { return l.Remote }),
+}

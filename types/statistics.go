@@ -6,7 +6,8 @@ import (
 	api "github.com/slurmclient/slurm-client/api/v0044"
 )
 
-// V0044Statistics is Slurm's statistics.
+// V0044Statistics holds the controller's counters, as sdiag shows them. Cycle
+// and RPC times are microseconds. There is one such object, with [StatisticsKey].
 //
 // +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
 type V0044Statistics struct {
@@ -14,7 +15,7 @@ type V0044Statistics struct {
 	api.V0044StatsMsg `json:",inline"`
 }
 
-// V0044StatisticsList is a list of V0044Statistics.
+// V0044StatisticsList holds the one [V0044Statistics].
 //
 // +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
 type V0044StatisticsList struct {
@@ -25,7 +26,10 @@ type V0044StatisticsList struct {
 
 func init() { register(&V0044Statistics{}, &V0044StatisticsList{}) }
 
-// GetKey returns the key.
-func (*V0044Statistics) GetKey() ObjectKey { return "" }
+// StatisticsKey is the key of the one [V0044Statistics].
+const StatisticsKey ObjectKey = "slurmctld"
+
+// GetKey returns [StatisticsKey].
+func (*V0044Statistics) GetKey() ObjectKey { return StatisticsKey }
 
 func (*V0044Statistics) selectableFields() fieldTable { return nil }
