@@ -99,7 +99,8 @@ func getNode(ctx context.Context, c *restClient, key types.ObjectKey, _ GetOptio
 // have changed, and 25.11 fails when the nodes have changed and the partitions have not.
 func listNodes(ctx context.Context, c *restClient, _ ListOptions) ([]types.V0044Node, types.ListMeta, error) {
 	params := &api.SlurmV0044GetNodesParams{Flags: everyNode[api.SlurmV0044GetNodesParamsFlags]()}
-	r, err := reply.Decode[nodesReply](c.api.SlurmV0044GetNodes(ctx, params))
+	r, err := reply.List(ctx, func(r *nodesReply) *[]types.V0044Node { return &r.Nodes }, nil,
+		func(ctx context.Context) (*http.Response, error) { return c.api.SlurmV0044GetNodes(ctx, params) })
 	return r.Nodes, types.ListMeta{}, err
 }
 

@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"math"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/reply"
@@ -33,6 +34,12 @@ func listShares(ctx context.Context, c *restClient, _ ListOptions) ([]types.V004
 	// A bad token and a dead controller both give "unspecified error".
 	if slurmerr.Has(err, -1) {
 		err = cmp.Or(checkToken(ctx, c), err)
+	}
+	for i := range r.Shares.Shares {
+		// Slurm writes infinity as 2^64, and does not mark it.
+		if level := &r.Shares.Shares[i].Fairshare.Level; level.Number >= math.MaxUint64 {
+			*level = api.UnlimitedFloat64()
+		}
 	}
 	return r.Shares.Shares, types.ListMeta{}, err
 }

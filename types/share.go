@@ -10,8 +10,8 @@ import (
 )
 
 // V0044Share is an association's fair share and usage, as sshare shows them.
-// Name is a user's if Type holds USER, and otherwise an account's. Slurm writes
-// an infinite Fairshare.Level as 2^64.
+// Name is a user's if Type holds USER, and otherwise an account's.
+// Fairshare.Level is unlimited for an association that has used nothing.
 //
 // Lists can be selected by id, account, user ("" for an account's own row),
 // parent and partition.

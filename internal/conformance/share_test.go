@@ -32,6 +32,7 @@ func TestSharesFollowTheAssociations(t *testing.T) {
 	var rows []string
 	for _, s := range all {
 		rows = append(rows, fmt.Sprintf("%s/%s %v %.2f", s.Account(), s.User(), s.Shares, s.SharesNormalized.Number))
+		Equal(t, s.Fairshare.Level.Number < 1<<63, true)
 		Equal(t, Must(shares.Get(ctx, s.GetKey()))(t).Name, s.Name)
 	}
 	Equal(t, rows, []string{"root/ unset 0.00", "root/root 1 0.25", account + "/ 3 0.75", account + "/alice 5 1.00"})
