@@ -109,7 +109,7 @@ func (c *Cluster) placeReservation(row *reservationRow, req *api.V0044Reservatio
 	case row.HasFlag("ANY_NODES"):
 		return resvOK
 	case partial:
-		free, fault := c.freeForReservation(row)
+		free, fault := c.freeForReservation(row, max(req.NodeCount.Number, 1))
 		return cmp.Or(fault, c.reserveCores(row, free, req.NodeCount.Number, cores))
 	case req.NodeCount.Number == 0:
 		return resvBadNode
@@ -134,14 +134,14 @@ func (c *Cluster) changeReservedNodes(row *reservationRow, req *api.V0044Reserva
 	return c.resizeReservation(row, req.NodeCount.Number)
 }
 
-// resizeReservation gives up the first nodes, or takes the first that are free.
+// resizeReservation gives up the first nodes, or takes free ones.
 func (c *Cluster) resizeReservation(row *reservationRow, count int64) resvFault {
 	more := count - int64(len(row.nodes))
 	if more <= 0 {
 		c.reserveNodes(row, row.nodes[-more:])
 		return resvOK
 	}
-	free, fault := c.freeForReservation(row)
+	free, fault := c.freeForReservation(row, more)
 	if fault != resvOK || int64(len(free)) < more {
 		return cmp.Or(fault, resvBusy)
 	}
@@ -179,40 +179,4 @@ func (c *Cluster) reservationConflict(row *reservationRow, withJobs bool) resvFa
 	}
 	busy := c.busyForReservation(row)
 	return resvBusy.when(withJobs && slices.ContainsFunc(row.nodes, func(name string) bool { return busy[name] }))
-}
-
-// freeForReservation returns the nodes that Slurm would add to row, best first:
-// those in no reservation, then those in one that shares, then any if row itself shares.
-func (c *Cluster) freeForReservation(row *reservationRow) ([]string, resvFault) {
-	row.Partition = cmp.Or(row.Partition, c.defaultPartition())
-	rank := map[string]int{}
-	for _, rival := range c.reservations.rivals(row) {
-		for _, name := range rival.nodes {
-			if rank[name] = max(rank[name], 1); !rival.shares() {
-				rank[name] = 2
-			}
-		}
-	}
-	var free []string
-	featured, busy, mine := false, c.busyForReservation(row), reservedSet(row.nodes)
-	for _, node := range c.allNodes() {
-		if !slices.Contains(node.Partitions, row.Partition) || !offersFeatures(node, row.Features) {
-			continue
-		}
-		featured = true
-		down := slices.ContainsFunc(node.State, func(s api.V0044NodeState) bool { return s == "DOWN" || s == "DRAIN" || s == "FAIL" })
-		if !mine[node.Name] && !busy[node.Name] && (!down || row.HasFlag("MAINT")) && (rank[node.Name] < 2 || row.shares()) {
-			free = append(free, node.Name)
-		}
-	}
-	free = inBitmapOrder(free)
-	slices.SortStableFunc(free, func(a, b string) int { return rank[a] - rank[b] })
-	return free, resvNoSuchNodes.when(!featured && row.Features != "")
-}
-
-// offersFeatures evaluates an expression of "&" and "|", without brackets or counts.
-func offersFeatures(node *api.V0044Node, expression string) bool {
-	return expression == "" || slices.ContainsFunc(strings.Split(expression, "|"), func(all string) bool {
-		return !slices.ContainsFunc(strings.Split(all, "&"), func(feature string) bool { return !slices.Contains(node.Features, feature) })
-	})
 }

@@ -89,6 +89,7 @@ func randomReservation(r *rand.Rand, day time.Time) (q resvReq) {
 		func() { q.Duration = api.Uint32(pick(r, 1, 30, 45)) },
 		func() { q.Users = subset(r, "alice", "bob", pick(r, "root", "root", "nobody-here", "+bob")) },
 		func() { q.Users = subset(r, "-alice", "-bob") },
+		func() { q.Groups = []string{} },
 		func() { q.Users, q.Groups = []string{}, subset(r, "alice", "bob") },
 		func() { q.Accounts = subset(r, pick(r, "root", "-root", "nobody-here")) },
 		func() { q.Licenses = subset(r, pick(r, "matlab", "matlab:6", "matlab:11")) },

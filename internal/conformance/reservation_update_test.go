@@ -46,6 +46,11 @@ func TestReservationListsReplace(t *testing.T) {
 	got = update(resvReq{Users: []string{}, Groups: []string{"bob"}})
 	Equal(t, []string{got.Users, got.Groups}, []string{"", "bob"})
 	shownByScontrol(t, e, r.Name, "Users=(null)", "Groups=bob", "Accounts=(null)", "Licenses=(null)")
+
+	// Sent as it is, this crashes slurmctld.
+	Is(t, Err(client.Reservations(e.Client).Update(t.Context(), r.GetKey(), resvReq{Users: []string{"-bob"}})), client.ErrInvalid)
+	got = update(resvReq{Users: []string{"-bob"}, Groups: []string{}})
+	Equal(t, []string{got.Users, got.Groups}, []string{"-bob", ""})
 }
 
 func TestReservationTimes(t *testing.T) {

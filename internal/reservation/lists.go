@@ -60,6 +60,10 @@ func accessLists(req *request) []field.Ref[[]string] {
 
 // encodeLists spells each list so that it replaces the stored one.
 func encodeLists(have *object, patch *request) error {
+	// Slurm refuses this too, except that "-bob" beside stored groups crashes slurmctld.
+	if remains(patch.Users, have.Users) && remains(patch.Groups, have.Groups) {
+		return slurmerr.Invalid("users", "a reservation has users or groups, not both; set the other to an empty list")
+	}
 	stored := accessLists(new(have.Request()))
 	for i, list := range accessLists(patch) {
 		old, sent := *stored[i].Value, *list.Value
@@ -83,6 +87,9 @@ func encodeLists(have *object, patch *request) error {
 	}
 	return nil
 }
+
+// remains reports whether a list has entries after an update.
+func remains(sent []string, stored string) bool { return len(sent) > 0 || sent == nil && stored != "" }
 
 // checkNewTres refuses the entries that Slurm would accept and ignore.
 func checkNewTres(list api.V0044TresList) error {

@@ -56,7 +56,7 @@ func Update(have *types.V0044Reservation, want *api.V0044ReservationDescMsg) (*P
 	if err := cmp.Or(encodeNodes(have, want, patch), encodeFlags(have, patch), encodeLists(have, patch)); err != nil {
 		return nil, err
 	}
-	later := postpone(have, patch)
+	later := postpone(have, want, patch)
 	plan := &Plan{want: want}
 	for _, req := range []request{*patch, later} {
 		if len(field.Set(&req)) > 0 {
@@ -145,7 +145,7 @@ func fixed(path, what string) error {
 }
 
 // postpone moves out of patch what must wait for a second request.
-func postpone(have *object, patch *request) (later request) {
+func postpone(have *object, want, patch *request) (later request) {
 	// Slurm keeps these three when it refuses the rest of their request.
 	later.Comment, patch.Comment = patch.Comment, nil
 	later.MaxStartDelay, patch.MaxStartDelay = patch.MaxStartDelay, later.MaxStartDelay
@@ -159,9 +159,10 @@ func postpone(have *object, patch *request) (later request) {
 			patch.Flags, later.Flags = without(patch.Flags, pair[1:]), append(later.Flags, pair[1])
 		}
 	}
-	// Clearing the users also forgets the groups' members, which lets everyone in.
-	if patch.Users != nil && patch.Groups != nil && patch.Groups[0] != "" {
-		later.Groups = patch.Groups
+	// Clearing the users also forgets the groups' members, which lets everyone in until
+	// the groups are sent again. A repeat of the call must do so too, though all looks unchanged.
+	if want.Users != nil && len(want.Groups) > 0 && (patch.Users != nil || patch.Groups == nil) {
+		later.Groups = want.Groups
 	}
 	return later
 }
