@@ -2,7 +2,7 @@ TOOLS := $(CURDIR)/bin
 PORT ?= 16900
 TAGS := slurm,recorded
 
-.PHONY: test test-slurm test-recorded lint generate check-generated
+.PHONY: test test-slurm test-recorded test-operator lint generate check-generated
 
 test: ## Unit tests, and the conformance suite on the fake
 	go test -race ./...
@@ -12,6 +12,11 @@ test-slurm: ## The conformance suite on a real cluster; needs root and Debian
 
 test-recorded: ## Replies recorded from Slurm 25.11, read from $SLURM_RECORDED_DIR
 	go test -tags recorded -count=1 -run Recorded ./client
+
+test-operator: $(TOOLS)/golangci-lint ## examples/operator on the fakes, then on real Slurm and kube-apiserver; also needs micromamba
+	cd examples/operator && go mod tidy -diff && go generate ./... && $(TOOLS)/golangci-lint run --build-tags slurm ./...
+	@test -z "$$(git status --porcelain -- 'examples/operator/config/*' 'examples/operator/*/zz_*' | tee /dev/stderr)"
+	assets=$$(hack/envtest $(TOOLS)) && KUBEBUILDER_ASSETS=$$assets hack/slurm-lab with $(PORT) go -C examples/operator test -tags slurm -count=1 ./...
 
 lint: $(TOOLS)/golangci-lint
 	$(TOOLS)/golangci-lint run --build-tags $(TAGS) ./...
