@@ -34,7 +34,10 @@ func (d *decoder) limit(n *yaml.Node, t reflect.Type, path string) (limit map[st
 	default:
 		limit = map[string]any{"set": true, "number": d.number(n, layoutOf(t).fields["number"].Type, path, " or "+unlimited)}
 	}
-	if d.mistakes == before {
+	// Slurm itself reports a negative time.planned for a pending job, in a 64-bit limit.
+	reported := t == reflect.TypeFor[api.V0044Uint64NoValStruct]() && n.Kind == yaml.MappingNode &&
+		limit["set"] == true && limit["infinite"] != true && limit["number"] != nil
+	if d.mistakes == before && !reported {
 		if problem := limits[t](limit); problem != "" {
 			d.fail(n, path, "%s", problem)
 		}

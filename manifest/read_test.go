@@ -50,7 +50,7 @@ func TestStoredFormat(t *testing.T) {
 }
 
 func TestTextIsKeptAsTyped(t *testing.T) {
-	for _, text := range strings.Fields("007 0x10 0o17 1_000 1e3 1.10 +1 1:30 .inf .NaN no No y off true 2024-01-02 123456789012345678901234567890 << =") {
+	for text := range strings.FieldsSeq("007 0x10 0o17 1_000 1e3 1.10 +1 1:30 .inf .NaN no No y off true 2024-01-02 123456789012345678901234567890 << =") {
 		q := Must(read(fmt.Sprintf("%sname: %s\npreempt:\n  list:\n  - %[2]s\n", qos, text)))(t)[0].(*types.V0044Qos)
 		Equal(t, []string{*q.Name, q.Preempt.List[0]}, []string{text, text})
 	}
@@ -90,8 +90,8 @@ func TestMistakes(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
 	}
 	for _, tc := range [][2]string{
-		{qos + "nmae: a", "f:3: document 1: nmae: unknown field; the fields here are apiVersion, kind, name, description"},
-		{qos + "nmae:", "nmae: unknown field"},
+		{qos + "label: a", "f:3: document 1: label: unknown field; the fields here are apiVersion, kind, name, description"},
+		{qos + "label:", "label: unknown field"},
 		{qos + "usageFactor: 1", "usageFactor: unknown field; it is spelt usage_factor"},
 		{qos + `"a\nb": 1`, `"a\nb": unknown field`},
 		{qos + "? [a]\n: 1", "want a field's name, not a list"},

@@ -94,7 +94,7 @@ func shortForm(v reflect.Value) (*yaml.Node, bool) {
 		if infinite {
 			return bare(unlimited), number.IsZero() && !v.FieldByName("Set").Bool()
 		}
-		return nodeOf(number), v.FieldByName("Set").Bool()
+		return nodeOf(number), v.FieldByName("Set").Bool() && (number.CanFloat() || number.Int() >= 0)
 	case v.Type() == tresList && v.Len() > 0:
 		list := v.Interface().(api.V0044TresList)
 		text := api.FormatTres(list)

@@ -39,6 +39,13 @@ func TestWriteLeavesOutTresIDs(t *testing.T) {
 	Equal(t, q, before)
 }
 
+func TestANegativeTimeFromSlurmReadsBack(t *testing.T) {
+	record := &types.V0044JobRecord{}
+	object.Stamp(record, "JobRecord")
+	record.Time.Planned = api.Uint64(-3600)
+	Equal(t, Must(read(write(t, record)))(t), []types.Object{record})
+}
+
 func TestWriteRefusesWhatWouldNotReadBack(t *testing.T) {
 	bad := &types.V0044Qos{}
 	bad.Name, bad.Flags = new("caf\xe9"), []api.V0044QosFlags{"FAST"}
@@ -119,7 +126,7 @@ func TestEveryKindReadsBackEqual(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		var objects []types.Object
 		for _, kind := range slices.Sorted(maps.Keys(kinds)) {
-			if obj, ok := reflect.New(kinds[kind]).Interface().(types.Object); ok {
+			if obj, ok := reflect.TypeAssert[types.Object](reflect.New(kinds[kind])); ok {
 				fill(r, reflect.ValueOf(obj).Elem())
 				object.Stamp(obj, kind)
 				objects = append(objects, obj)

@@ -32,7 +32,7 @@ limits: {max: {jobs: {count: 0}, tres: {total: "gres/gpu=4,mem=512G"}}}
 
 	withoutIDs := cmp.Transformer("FormatTres", api.FormatTres)
 	for kind, typ := range object.Scheme.KnownTypes(types.GroupVersion) {
-		list, isList := reflect.New(typ).Interface().(types.ObjectList)
+		list, isList := reflect.TypeAssert[types.ObjectList](reflect.New(typ))
 		if !isList {
 			continue
 		}
