@@ -1,5 +1,62 @@
 package client
 
-import "github.com/slurmclient/slurm-client/types"
+import (
+	"context"
+	"strings"
 
-var jobStateKind = &resource[types.V0044JobState, *types.V0044JobState, none, none]{}
+	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/job"
+	"github.com/slurmclient/slurm-client/internal/reply"
+	"github.com/slurmclient/slurm-client/types"
+)
+
+// JobStateInterface reads the states of jobs, which costs Slurm far less than
+// reading the jobs. Get takes a row's own key, or any key of [JobInterface].
+type JobStateInterface interface {
+	Reader[types.V0044JobState, types.V0044JobStateList]
+}
+
+// JobStates returns the accessor for the states of jobs.
+func JobStates(c Client) JobStateInterface {
+	return typed[types.V0044JobState, types.V0044JobStateList, none, none]{c}
+}
+
+var jobStateKind = &resource[types.V0044JobState, *types.V0044JobState, none, none]{
+	get: func(ctx context.Context, c *restClient, key types.ObjectKey, _ GetOptions) (*types.V0044JobState, error) {
+		k, err := parseJobKey(types.ObjectKey(strings.TrimSuffix(string(key), "_*")))
+		if err != nil {
+			return nil, err
+		}
+		rows, err := jobStates(ctx, c, job.Text(k.ID))
+		return find(rows, err, func(s *types.V0044JobState) bool { return isRowOf(s, k) })
+	},
+	list: func(ctx context.Context, c *restClient, o ListOptions) ([]types.V0044JobState, types.ListMeta, error) {
+		var ids []string
+		if id := o.exactly("id"); id != "" {
+			ids = append(ids, id)
+		}
+		rows, err := jobStates(ctx, c, ids...)
+		return rows, types.ListMeta{}, err
+	},
+}
+
+// jobStates returns the rows of the given jobs and maybe of their siblings, or without ids all rows.
+func jobStates(ctx context.Context, c *restClient, ids ...string) ([]types.V0044JobState, error) {
+	r, err := reply.Decode[struct {
+		reply.Envelope
+		Jobs []types.V0044JobState `json:"jobs"`
+	}](c.api.SlurmV0044GetJobsState(ctx, &api.SlurmV0044GetJobsStateParams{JobId: ids}))
+	return r.Jobs, present(r.Jobs, err)
+}
+
+// isRowOf picks the row that k names from among the rows of k's job.
+func isRowOf(s *types.V0044JobState, k job.Key) bool {
+	index, ok := s.Task()
+	switch k.Form {
+	case job.Plain:
+		return s.RecordID() == k.ID
+	case job.Component:
+		index, ok = s.Component()
+	}
+	return ok && index == k.Index
+}

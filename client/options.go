@@ -34,6 +34,8 @@ type GetOptions struct {
 type ListOptions struct {
 	GetOptions
 	IfChangedSince time.Time
+	// From and To are the window of [During].
+	From, To time.Time
 	// Selectors and Predicates must all match; see [ListOptions.Matcher].
 	Selectors  []fields.Selector
 	Predicates []func(types.Object) bool
@@ -45,6 +47,7 @@ type ListOptions struct {
 // CreateOptions is what the options of a Create resolve into, for wrappers to read.
 type CreateOptions struct {
 	SkipReadBack bool
+	Allocation   bool
 }
 
 // UpdateOptions is what the options of an Update resolve into, for wrappers to read.
@@ -57,6 +60,8 @@ type UpdateOptions struct {
 type DeleteOptions struct {
 	Cascade  bool
 	WholeJob bool
+	// Signal is nil unless the call only signals a job.
+	Signal *Signal
 }
 
 // NewGetOptions resolves the options of a Get.
@@ -107,6 +112,10 @@ const (
 	// or on every component of its heterogeneous job.
 	WholeJob wholeJob = "WholeJob"
 
+	// Allocation makes the Create of a job ask for resources without a script, as
+	// [JobInterface.Allocate] does.
+	Allocation allocation = "Allocation"
+
 	// Cascade lets a Delete go ahead although it removes or breaks other objects.
 	Cascade cascade = "Cascade"
 )
@@ -130,6 +139,17 @@ type wholeJob string
 
 func (wholeJob) ApplyToUpdate(o *UpdateOptions) { o.WholeJob = true }
 func (wholeJob) ApplyToDelete(o *DeleteOptions) { o.WholeJob = true }
+
+type allocation string
+
+func (allocation) ApplyToCreate(o *CreateOptions) { o.Allocation = true }
+
+// Signal makes the Delete of a job send a signal in the place of cancelling it.
+// It is a name that Slurm knows, such as "USR1" or "SIGTERM", or a number from 1 to 64.
+type Signal string
+
+// ApplyToDelete implements [DeleteOption].
+func (s Signal) ApplyToDelete(o *DeleteOptions) { o.Signal = &s }
 
 type cascade string
 

@@ -100,6 +100,9 @@ func (r *resource[T, P, C, U]) Delete(ctx context.Context, c *restClient, obj ty
 	if r.delete == nil {
 		return unsupported()
 	}
+	if _, isJob := obj.(*types.V0044Job); o.Signal != nil && !isJob {
+		return slurmerr.New(ErrInvalid, "only a job can be sent a signal")
+	}
 	stored, err := r.fetch(ctx, c, obj.GetKey(), GetOptions{})
 	if err != nil {
 		return err
@@ -139,6 +142,11 @@ func (r *resource[T, P, C, U]) readBack(ctx context.Context, c *restClient, obj 
 
 // salvage finds out whether a refused update was applied in part, as the controller does.
 func (r *resource[T, P, C, U]) salvage(ctx context.Context, c *restClient, obj types.Object, before *T, w written[T], refusal error) error {
+	if errors.Is(refusal, ErrPartial) {
+		// The kind has said what is missing; the object must still hold what was stored.
+		_ = r.readBack(ctx, c, obj, P(before).GetKey(), written[T]{})
+		return refusal
+	}
 	if w.unmet == nil || !errors.Is(refusal, ErrInvalid) && !errors.Is(refusal, ErrForbidden) && !errors.Is(refusal, ErrConflict) {
 		return refusal
 	}

@@ -6,7 +6,8 @@ import (
 	api "github.com/slurmclient/slurm-client/api/v0044"
 )
 
-// V0044NodeResourceLayout is Slurm's node resource layout.
+// V0044NodeResourceLayout is the cores, memory and generic resources that a
+// running job holds on each of its nodes. Memory is MiB.
 //
 // +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
 type V0044NodeResourceLayout struct {
@@ -17,7 +18,7 @@ type V0044NodeResourceLayout struct {
 	Nodes api.V0044NodeResourceLayoutList `json:"nodes"`
 }
 
-// V0044NodeResourceLayoutList is a list of V0044NodeResourceLayout.
+// V0044NodeResourceLayoutList is a list of layouts. Slurm cannot list them.
 //
 // +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
 type V0044NodeResourceLayoutList struct {
@@ -28,7 +29,7 @@ type V0044NodeResourceLayoutList struct {
 
 func init() { register(&V0044NodeResourceLayout{}, &V0044NodeResourceLayoutList{}) }
 
-// GetKey returns the key.
-func (*V0044NodeResourceLayout) GetKey() ObjectKey { return "" }
+// GetKey returns the job's id.
+func (l *V0044NodeResourceLayout) GetKey() ObjectKey { return jobKey(l.JobId) }
 
 func (*V0044NodeResourceLayout) selectableFields() fieldTable { return nil }

@@ -1,0 +1,131 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/field"
+	"github.com/slurmclient/slurm-client/internal/job"
+	"github.com/slurmclient/slurm-client/internal/reply"
+	"github.com/slurmclient/slurm-client/internal/slurmerr"
+	"github.com/slurmclient/slurm-client/types"
+)
+
+// fixedJobFields are those that Slurm ignores in an update, or reads as part of the job's name.
+var fixedJobFields = []string{
+	"account_gather_frequency", "allocation_node_list", "allocation_node_port", "argv", "batch_features", "container",
+	"container_id", "cpu_binding", "cpu_binding_flags", "cpu_frequency", "crontab", "distribution", "distribution_plane_size",
+	"environment", "group_id", "hetjob_group", "immediate", "kill_warning_delay", "kill_warning_flags", "kill_warning_signal",
+	"memory_binding", "memory_binding_type", "open_mode", "overcommit", "profile", "reserve_ports", "rlimits", "script",
+	"segment_size", "selinux_context", "spank_environment", "user_id", "x11", "x11_magic_cookie", "x11_target_host", "x11_target_port",
+}
+
+func updateJob(ctx context.Context, c *restClient, stored *types.V0044Job, req *api.V0044JobDescMsg, o UpdateOptions) (w written[types.V0044Job], err error) {
+	if err := prepareJobUpdate(stored, req); err != nil {
+		return w, err
+	}
+	if len(field.Set(req)) == 0 {
+		return written[types.V0044Job]{skipped: true}, nil
+	}
+	if o.WholeJob && wholeJobID(stored) > 0 {
+		return w, updateWholeJob(ctx, c, wholeJobID(stored), req)
+	}
+	if tasks, _, _ := strings.Cut(stored.ArrayTaskString, "%"); tasks != "" && stored.ArrayTaskId.Set && tasks != job.Text(stored.ArrayTaskId.Number) {
+		return w, slurmerr.New(ErrConflict, "until it starts, the task shares record %d with the tasks %s; update that record, or pass WholeJob", stored.JobId, tasks)
+	}
+	w.unmet = func(j *types.V0044Job) []string { return job.Unmet(req, &j.V0044JobInfo) }
+	return w, postJob(ctx, c, stored.JobId, req)
+}
+
+func prepareJobUpdate(stored *types.V0044Job, req *api.V0044JobDescMsg) error {
+	req.JobId, req.StepId = nil, api.V0044SlurmStepId{}
+	for _, nodes := range []*[]string{&req.RequiredNodes, &req.ExcludedNodes} {
+		if *nodes != nil && len(*nodes) == 0 {
+			*nodes = []string{""} // Slurm ignores an empty list
+		}
+	}
+	switch {
+	case req.MailType != nil && len(req.MailType) == 0 && len(stored.MailType) > 0:
+		return slurmerr.Invalid("mail_type", "the REST API cannot empty it")
+	case req.Array != nil && (stored.ArrayJobId.Number == 0 || *req.Array == "" || strings.Trim(*req.Array, "0123456789") != ""):
+		return slurmerr.Invalid("array", "an update can only give an array the number of its tasks that may run at once")
+	}
+	return cmp.Or(refuseJobFields(req, "Slurm cannot change it once the job is submitted", fixedJobFields...), checkJobDesc(req))
+}
+
+// postJob takes a record's own id: Slurm refuses 37_2, and takes 43+1 for the leader.
+func postJob(ctx context.Context, c *restClient, id int64, req *api.V0044JobDescMsg) error {
+	err := reply.Check(c.api.SlurmV0044PostJob(ctx, job.Text(id), *req))
+	switch {
+	case slurmerr.Has(err, 11):
+		// EAGAIN: now and then, before any change, for the partition or account of a job without an association.
+		return slurmerr.Recast(err, ErrUnavailable, "the controller changed nothing")
+	case slurmerr.Has(err, 2042, 2186): // the priority of a held job, the memory of a running one
+		return slurmerr.Recast(err, ErrConflict, "the job's state does not allow it")
+	}
+	return err
+}
+
+// updateWholeJob updates one record after another, as Slurm has no request for all.
+func updateWholeJob(ctx context.Context, c *restClient, id int64, req *api.V0044JobDescMsg) error {
+	// The array's own record comes before the list, since tasks split from it as they start.
+	replies := map[int64]error{id: postJob(ctx, c, id, req)}
+	if err := replies[id]; err != nil && (!isJobRefusal(err) || slurmerr.Has(err, 2010)) { // 2010: another user's job
+		return err
+	}
+	r, err := jobsUnder(ctx, c, id)
+	for i := 0; err == nil && i < len(r.Jobs); i++ {
+		if j := &r.Jobs[i]; j.JobId != id && !j.IsFinished() {
+			if replies[j.JobId] = postJob(ctx, c, j.JobId, req); !isJobRefusal(replies[j.JobId]) {
+				err = replies[j.JobId]
+			}
+		}
+	}
+	if err == nil {
+		r, err = jobsUnder(ctx, c, id)
+	}
+	if err != nil {
+		return slurmerr.Recast(err, ErrOutcomeUnknown, "the update may have reached only some of the job's records")
+	}
+	return judgeWholeJob(r.Jobs, replies, req)
+}
+
+// isJobRefusal reports whether err is the controller's answer about one job, and no outage.
+func isJobRefusal(err error) bool {
+	return errors.Is(err, ErrConflict) || errors.Is(err, ErrInvalid) || errors.Is(err, ErrForbidden) || errors.Is(err, ErrNotFound)
+}
+
+// judgeWholeJob sums up the update of several records. Those that had ended do not count.
+func judgeWholeJob(records []types.V0044Job, replies map[int64]error, req *api.V0044JobDescMsg) error {
+	const alreadyFinished = 2084
+	var refusal, ended error
+	var missing []string
+	reached := false
+	for i := range records {
+		j := &records[i].V0044JobInfo
+		err, sent := replies[j.JobId]
+		if slurmerr.Has(err, alreadyFinished) {
+			ended = err
+		} else if sent {
+			unmet := job.Unmet(req, j)
+			met := len(job.Fields(req, j)) - len(unmet)
+			// A task that split off after the first write has it all, and may refuse it a second time.
+			if met < len(field.Set(req)) {
+				refusal = cmp.Or(refusal, err)
+			}
+			reached, missing = reached || err == nil || met > 0, append(missing, unmet...)
+		}
+	}
+	slices.Sort(missing)
+	switch {
+	case !reached:
+		return cmp.Or(refusal, ended)
+	case refusal != nil || len(missing) > 0:
+		return partial(cmp.Or[error](refusal, &Error{}), slices.Compact(missing))
+	}
+	return nil
+}
