@@ -60,7 +60,7 @@ type accountsReply struct {
 func getAccount(ctx context.Context, c *restClient, key types.ObjectKey, details *string) (*types.V0044Account, error) {
 	return getMember(key, func(name string) ([]types.V0044Account, error) {
 		params := &api.SlurmdbV0044GetAccountParams{WithAssocs: details, WithCoords: details}
-		r, err := reply.Decode[accountsReply](c.api.SlurmdbV0044GetAccount(ctx, name, params))
+		r, err := reply.Decode[accountsReply](c.api.SlurmdbV0044GetAccount(ctx, name, params, escapeName))
 		return r.Accounts, err
 	}, func() ([]types.V0044Account, error) { return allAccounts(ctx, c, details) })
 }
@@ -142,9 +142,13 @@ func accountBody(have, patch *api.V0044Account) *api.V0044Account {
 
 func accountWritten(patch *api.V0044Account) written[types.V0044Account] {
 	return written[types.V0044Account]{unmet: func(stored *types.V0044Account) []string {
-		rest := patch.DeepCopy()
-		accounting.AccountPatch(&stored.V0044Account, rest)
-		return field.Set(rest)
+		rest := *patch
+		rest.Coordinators = nil
+		fields := field.Differing(&stored.V0044Account, &rest)
+		if patch.Coordinators != nil && !accounting.HasCoordinators(&stored.V0044Account, patch) {
+			fields = append(fields, "coordinators")
+		}
+		return fields
 	}}
 }
 
@@ -160,6 +164,6 @@ func deleteAccount(ctx context.Context, c *restClient, stored *types.V0044Accoun
 	r, err := reply.Decode[struct {
 		reply.Envelope
 		Removed []string `json:"removed_accounts"`
-	}](c.api.SlurmdbV0044DeleteAccount(ctx, name))
+	}](c.api.SlurmdbV0044DeleteAccount(ctx, name, escapeName))
 	return removedAny(r.Removed, err)
 }

@@ -21,8 +21,9 @@ import (
 //
 // Create needs the account, the user and the association above to exist. An
 // Update of ParentAccount moves an account with all below it, and IsDefault
-// moves a user's default. Three changes are beyond the REST API, and are
-// [ErrInvalid]: a new comment, clearing IsDefault, and emptying a QoS list.
+// moves a user's default. No write may leave a default QoS, here or below,
+// outside the QoS in force. Three changes are beyond the REST API, and are
+// [ErrInvalid]: another comment, clearing IsDefault, and emptying a QoS list.
 //
 // Delete refuses root's. Without [Cascade] it is [ErrConflict] while others lie
 // below, which for a user are those with a partition. Even with it, Delete is
@@ -79,10 +80,16 @@ func listAssociations(ctx context.Context, c *restClient, o ListOptions) ([]type
 	return items, types.ListMeta{}, err
 }
 
+type associationsReply struct {
+	reply.Envelope
+	Associations []types.V0044Association `json:"associations"`
+}
+
 // assocQuery is a read of associations. A nil name matches any.
 type assocQuery struct {
 	cluster, account, user, partition, parent *string
-	inherited                                 bool
+	// below adds what lies below the account.
+	inherited, below bool
 }
 
 // send returns the associations that match, and more where a name is no safe filter.
@@ -91,14 +98,17 @@ func (q assocQuery) send(ctx context.Context, c *restClient) ([]types.V0044Assoc
 		Cluster: accountingFilter(deref(q.cluster)), Account: accountingFilter(deref(q.account)), User: accountingFilter(deref(q.user)),
 		Partition: accountingFilter(deref(q.partition)), ParentAccount: accountingFilter(deref(q.parent)),
 	}
+	if q.below {
+		params.IncludeSubAcctInformation = switchedOn()
+	}
 	if !q.inherited {
 		// Without the second, a "qos+=x" on an inherited list would read as the list [x].
 		params.ExcludeLimitsFromParents, params.IncludeTheRawQOSOrDeltaQos = switchedOn(), switchedOn()
 	}
-	r, err := reply.Decode[struct {
-		reply.Envelope
-		Associations []types.V0044Association `json:"associations"`
-	}](c.api.SlurmdbV0044GetAssociations(ctx, params, q.onlyAccounts))
+	r, err := reply.List(ctx, func(r *associationsReply) *[]types.V0044Association { return &r.Associations }, nil,
+		func(ctx context.Context) (*http.Response, error) {
+			return c.api.SlurmdbV0044GetAssociations(ctx, params, q.onlyAccounts)
+		})
 	return r.Associations, present(r.Associations, err)
 }
 

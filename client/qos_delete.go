@@ -4,8 +4,6 @@ import (
 	"context"
 	"strings"
 
-	api "github.com/slurmclient/slurm-client/api/v0044"
-	"github.com/slurmclient/slurm-client/internal/reply"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 	"github.com/slurmclient/slurm-client/types"
 )
@@ -41,15 +39,12 @@ func checkQosUnused(ctx context.Context, c *restClient, name string) error {
 			return inUse("the default or only QoS of association %s", a.GetKey())
 		}
 	}
-	ctl, err := reply.Decode[struct {
-		reply.Envelope
-		Partitions []api.V0044PartitionInfo `json:"partitions"`
-	}](c.api.SlurmV0044GetPartitions(ctx, &api.SlurmV0044GetPartitionsParams{Flags: []api.SlurmV0044GetPartitionsParamsFlags{"ALL"}}))
-	if err = present(ctl.Partitions, err); err != nil {
+	partitions, _, err := listPartitions(ctx, c, ListOptions{})
+	if err = present(partitions, err); err != nil {
 		return err
 	}
-	for _, p := range ctl.Partitions {
-		if strings.EqualFold(p.Qos.Assigned, name) {
+	for i := range partitions {
+		if p := &partitions[i]; strings.EqualFold(p.Qos.Assigned, name) {
 			return inUse("the QoS of partition %s", p.Name)
 		}
 	}

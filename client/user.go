@@ -20,7 +20,8 @@ import (
 // first one becomes the default. A request can set the administrator level, and move
 // the default account or wckey to another that the user has, in every cluster
 // where the user has it. Associations, Coordinators, Wckeys, Flags and
-// Default.Qos mirror other objects, and are ignored.
+// Default.Qos mirror other objects, and are ignored. The last is the id of the
+// first default QoS among the user's associations, whichever is the default.
 //
 // Delete refuses root. Without [Cascade] it is [ErrConflict] while the user has
 // an association or a wckey.
@@ -61,7 +62,7 @@ type usersReply struct {
 func getUser(ctx context.Context, c *restClient, key types.ObjectKey, details *string) (*types.V0044User, error) {
 	return getMember(key, func(name string) ([]types.V0044User, error) {
 		params := &api.SlurmdbV0044GetUserParams{WithAssocs: details, WithCoords: details, WithWckeys: details}
-		r, err := reply.Decode[usersReply](c.api.SlurmdbV0044GetUser(ctx, name, params))
+		r, err := reply.Decode[usersReply](c.api.SlurmdbV0044GetUser(ctx, name, params, escapeName))
 		return r.Users, err
 	}, func() ([]types.V0044User, error) { return allUsers(ctx, c, details, nil) })
 }
@@ -93,7 +94,7 @@ func createUser(ctx context.Context, c *restClient, key types.ObjectKey, want *a
 // isDeletedUser reports whether slurmdbd keeps the row of a deleted user, as it does for any
 // that ran a job or was a day old. A POST then updates that row, and leaves it deleted.
 func isDeletedUser(ctx context.Context, c *restClient, name string) (bool, error) {
-	r, err := reply.Decode[usersReply](c.api.SlurmdbV0044GetUser(quietly(ctx), name, &api.SlurmdbV0044GetUserParams{WithDeleted: switchedOn()}))
+	r, err := reply.Decode[usersReply](c.api.SlurmdbV0044GetUser(quietly(ctx), name, &api.SlurmdbV0044GetUserParams{WithDeleted: switchedOn()}, escapeName))
 	return len(r.Users) > 0, present(r.Users, err)
 }
 
@@ -155,6 +156,6 @@ func deleteUser(ctx context.Context, c *restClient, stored *types.V0044User, o D
 	r, err := reply.Decode[struct {
 		reply.Envelope
 		Removed []string `json:"removed_users"`
-	}](c.api.SlurmdbV0044DeleteUser(ctx, name))
+	}](c.api.SlurmdbV0044DeleteUser(ctx, name, escapeName))
 	return removedAny(r.Removed, err)
 }

@@ -47,6 +47,10 @@ func oneOrNone[T any](row *T) []*T {
 }
 
 func (db *accountTables) showAccounts(rows []*accountRow, withAssocs, withCoords bool) response {
+	var coordinators map[*accountRow]api.V0044CoordList
+	if withCoords {
+		coordinators = db.coordinators()
+	}
 	items := make([]api.V0044Account, len(rows))
 	for i, row := range rows {
 		a := accounting.NewAccount(row.name)
@@ -59,9 +63,7 @@ func (db *accountTables) showAccounts(rows []*accountRow, withAssocs, withCoords
 				a.Associations = append(a.Associations, assoc.short())
 			}
 		}
-		if withCoords {
-			a.Coordinators = db.coordinatorsOf(row)
-		}
+		a.Coordinators = orEmpty(coordinators[row])
 		items[i] = *a
 	}
 	return found("accounts", items)

@@ -2,6 +2,7 @@ package fake
 
 import (
 	"slices"
+	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/accounting"
@@ -43,66 +44,55 @@ func (row *accountRow) setCoordinators(users []*userRow) {
 	}
 }
 
-// usersAreCoords reports whether an account's association, or one above it, has that flag.
-func (row *assocRow) usersAreCoords() bool {
-	return row != nil && (len(row.Flags) > 0 || row.parent.usersAreCoords())
-}
-
-// coordList collects names, each with the first role that it is given.
-type coordList struct {
-	list api.V0044CoordList
-	seen map[string]bool
-}
-
-func newCoordList() *coordList { return &coordList{api.V0044CoordList{}, map[string]bool{}} }
-
-func (l *coordList) add(name string, direct bool) {
-	if !l.seen[name] {
-		l.seen[name] = true
-		l.list = append(l.list, api.V0044Coord{Name: &name, Direct: &direct})
-	}
-}
-
-// coordinatorsOf returns an account's direct coordinators, and those that it gets from above or through UsersAreCoords.
-func (db *accountTables) coordinatorsOf(account *accountRow) api.V0044CoordList {
-	coords := newCoordList()
-	for _, user := range account.coordinators {
-		coords.add(user.name, true)
-	}
-	for _, own := range db.accountAssocs(account.name) {
-		// Root's coordinators do not reach further down.
-		for row := own; row == own || row != nil && row.parent != nil; row = row.parent {
-			for _, user := range db.account(*row.Account).coordinators {
-				coords.add(user.name, false)
-			}
-			if row.usersAreCoords() {
-				for _, member := range row.users {
-					coords.add(db.user(*member.User).name, false)
-				}
-			}
+// coordinators returns who coordinates each account.
+func (db *accountTables) coordinators() map[*accountRow]api.V0044CoordList {
+	lists := map[*accountRow]api.V0044CoordList{}
+	for _, user := range db.users {
+		for _, role := range db.coordinatedBy(user) {
+			account := db.account(*role.Name)
+			lists[account] = append(lists[account], api.V0044Coord{Name: &user.name, Direct: role.Direct})
 		}
 	}
-	return coords.list
+	for _, list := range lists {
+		slices.SortFunc(list, func(a, b api.V0044Coord) int { return strings.Compare(*a.Name, *b.Name) })
+	}
+	return lists
 }
 
-// coordinatedBy is the inverse of coordinatorsOf.
-func (db *accountTables) coordinatedBy(user *userRow) api.V0044CoordList {
-	coords := newCoordList()
-	var tops []*assocRow
+// coordinatedBy returns the accounts that a user coordinates: directly, through UsersAreCoords, and those below either.
+func (db *accountTables) coordinatedBy(user *userRow) (roles api.V0044CoordList) {
+	seen := map[*accountRow]bool{}
+	add := func(account *accountRow, direct bool) {
+		if !seen[account] {
+			seen[account] = true
+			roles = append(roles, api.V0044Coord{Name: &account.name, Direct: &direct})
+		}
+	}
 	for _, account := range user.coordinates {
-		coords.add(account.name, true)
-		tops = append(tops, db.accountAssocs(account.name)...)
+		add(account, true)
 	}
 	for _, row := range user.assocs {
-		if row.parent.usersAreCoords() {
-			tops = append(tops, row.parent)
+		if len(row.parent.Flags) > 0 {
+			add(db.account(*row.Account), false)
 		}
 	}
-	for i := 0; i < len(tops); i++ {
-		coords.add(db.account(*tops[i].Account).name, false)
-		if tops[i].parent != nil {
-			tops = append(tops, tops[i].accounts...)
+	for _, role := range roles {
+		// Slurm looks for the name in the lineage with LIKE. Root is in none.
+		below := accounting.Like("%/" + *role.Name + "/%")
+		for _, cluster := range db.clusters {
+			cluster.root.eachAccount(func(row *assocRow) {
+				if below(*row.Lineage) {
+					add(db.account(*row.Account), false)
+				}
+			})
 		}
 	}
-	return coords.list
+	return roles
+}
+
+func (row *assocRow) eachAccount(visit func(*assocRow)) {
+	visit(row)
+	for _, child := range row.accounts {
+		child.eachAccount(visit)
+	}
 }

@@ -36,11 +36,17 @@ func filterAllows(query url.Values, key string) func(string) bool {
 	}
 }
 
+const withSubAccounts = "Include sub acct information"
+
 func isOn(query url.Values, key string) bool { return retype(query.Get(key)) == "true" }
 
 func (db *accountTables) query(query url.Values) []*assocRow {
 	cluster, account, user := filterAllows(query, "cluster"), filterAllows(query, "account"), filterAllows(query, "user")
 	partition, parent, id := filterAllows(query, "partition"), filterAllows(query, "parent_account"), filterAllows(query, "id")
+	if name := query.Get("account"); name != "" && isOn(query, withSubAccounts) {
+		below := accounting.Like("%/" + name + "/%")
+		return sortAssocs(slices.DeleteFunc(db.allAssocs(), func(row *assocRow) bool { return !cluster(*row.Cluster) || !below(*row.Lineage) }))
+	}
 	everyUser := query.Has("user") && len(filterNames(query, "user")) == 0
 	return sortAssocs(slices.DeleteFunc(db.candidates(query), func(row *assocRow) bool {
 		return !cluster(*row.Cluster) || !account(*row.Account) || !user(*row.User) || everyUser && !row.isUser() ||

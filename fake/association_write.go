@@ -1,19 +1,15 @@
 package fake
 
 import (
-	"cmp"
-	"errors"
 	"net/http"
 	"slices"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/accounting"
 	"github.com/slurmclient/slurm-client/internal/field"
-	"github.com/slurmclient/slurm-client/types"
 )
 
 func init() {
-	onAdd((*Cluster).addAssociation)
 	on("POST slurmdb/associations", whileAnyQos(withBody((*Cluster).postAssociations)))
 	on("POST slurmdb/accounts_association", withBody(func(c *Cluster, r *request, body *api.V0044OpenapiAccountsAddCondResp) response {
 		cond := body.AssociationCondition
@@ -86,16 +82,8 @@ func (db *accountTables) combinations(cond api.V0044UsersAddCond, settings *api.
 	return rows, nil
 }
 
-// parentName returns the account that a belongs under.
-func parentName(a *api.V0044Assoc) string {
-	if deref(a.User) != "" {
-		return deref(a.Account)
-	}
-	return cmp.Or(deref(a.ParentAccount), accounting.Root)
-}
-
 func (db *accountTables) parentOf(a *api.V0044Assoc) *assocRow {
-	return db.accountAssoc(deref(a.Cluster), parentName(a))
+	return db.accountAssoc(deref(a.Cluster), accounting.ParentName(a))
 }
 
 // readSettings rewrites the QoS, TRES and limits of a request as the database keeps them.
@@ -165,11 +153,8 @@ func (db *accountTables) patch(row *assocRow, sent *api.V0044Assoc) (allowed boo
 	}
 	row.V0044Assoc, row.parent = new(*before), parent
 	field.Merge(row.V0044Assoc, &settings)
-	// Slurm finds what lies below an account by its name in the lineage, which lacks root.
+	// Slurm does not look into the accounts below.
 	affected := append([]*assocRow{row}, row.users...)
-	if parent != nil {
-		affected = row.subtree(nil)
-	}
 	allowed = !slices.ContainsFunc(affected, func(r *assocRow) bool { return accounting.CheckDefaultQos(r.inForce()) != nil })
 	if row.parent = oldParent; !allowed {
 		row.V0044Assoc = before
@@ -182,70 +167,4 @@ func (db *accountTables) patch(row *assocRow, sent *api.V0044Assoc) (allowed boo
 		db.user(*row.User).makeDefault(row)
 	}
 	return true
-}
-
-// addAssociation makes up whatever the association refers to, so that objects can come in any order.
-func (c *Cluster) addAssociation(obj *types.V0044Association) error {
-	sent := &obj.V0044Assoc
-	sent.Cluster = new(cmp.Or(deref(sent.Cluster), clusterName))
-	if err := accounting.CheckAssociationKey(sent); err != nil {
-		return err
-	}
-	row := c.db.ensureAssoc(*sent.Cluster, *sent.Account, deref(sent.User), deref(sent.Partition))
-	if row.parent != nil {
-		parent := c.db.ensureAssoc(*row.Cluster, parentName(sent), "", "")
-		if accounting.Within(parent.V0044Assoc, row.V0044Assoc) {
-			return errors.New("its parent is itself, or lies below it")
-		}
-		if parent != row.parent {
-			row.moveUnder(parent)
-		}
-	}
-	a := accounting.NewAssociation(*row.Cluster, *row.Account, *row.User, *row.Partition)
-	if row.parent == nil {
-		a.Qos = row.Qos
-	}
-	if !row.isUser() && c.db.account(*row.Account).usersAreCoords {
-		a.Flags = append(a.Flags, api.V0044AssocFlagsUsersAreCoords)
-	}
-	field.Merge(a, sent)
-	a.Cluster, a.Id, a.Lineage, a.ParentAccount, a.IsDefault = row.Cluster, row.Id, row.Lineage, row.ParentAccount, row.IsDefault
-	c.provideFor(a)
-	row.V0044Assoc = a
-	if row.isUser() {
-		c.addUnixUser(*a.User)
-		if deref(sent.IsDefault) {
-			c.db.user(*a.User).makeDefault(row)
-		}
-	}
-	return nil
-}
-
-// provideFor makes the QoS and the TRES that a names exist.
-func (c *Cluster) provideFor(a *api.V0044Assoc) {
-	for _, name := range append([]string{*a.Default.Qos}, a.Qos...) {
-		if name != "" && c.qos.byName(name) == nil {
-			c.qos.store(c.qos.blank(name))
-		}
-	}
-	for _, list := range field.All[api.V0044TresList](a) {
-		for i, tres := range *list.Value {
-			c.trackTres(tres.Key())
-			(*list.Value)[i].Id = nil
-		}
-		*list.Value = c.mergeTres(nil, *list.Value)
-	}
-}
-
-// ensureAssoc returns an association, which it adds if need be, with its account's under root.
-func (db *accountTables) ensureAssoc(cluster, account, user, partition string) *assocRow {
-	cluster = db.ensureCluster(cluster).name
-	if row := db.assocs[newAssocKey(cluster, account, user, partition)]; row != nil {
-		return row
-	}
-	a := accounting.NewAssociation(cluster, account, user, partition)
-	if accounting.IsRoot(a) {
-		return db.insert(a, nil)
-	}
-	return db.insert(a, db.ensureAssoc(cluster, parentName(a), "", ""))
 }

@@ -63,7 +63,7 @@ func (c *Cluster) showClusters(rows []*clusterRow) response {
 		rec := &items[i]
 		*rec = api.V0044ClusterRec{
 			Controller: api.V0044ClusterRec_Controller{Host: new(""), Port: new(int64(0))}, RpcVersion: new(int64(0)),
-			Nodes: new(""), SelectPlugin: new(""), Flags: []api.V0044ClusterRecFlags{}, Tres: api.V0044TresList{},
+			Nodes: new(""), SelectPlugin: new(""), Flags: []api.V0044ClusterRecFlags{}, Tres: api.V0044TresList{}, //nolint:staticcheck // Slurm still sends SelectPlugin
 		}
 		if row.name == clusterName {
 			c.showRegistration(rec)

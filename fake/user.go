@@ -72,7 +72,7 @@ func (c *Cluster) showUsers(r *request, rows []*userRow) response {
 			c.showUserAssocs(u, row)
 		}
 		if withCoords {
-			u.Coordinators = c.db.coordinatedBy(row)
+			u.Coordinators = orEmpty(c.db.coordinatedBy(row))
 		}
 		if withWCKeys {
 			showUserWCKeys(u, row)
@@ -87,9 +87,10 @@ func (c *Cluster) showUserAssocs(u *api.V0044User, user *userRow) {
 		u.Associations = append(u.Associations, row.short())
 		if *row.IsDefault && *u.Default.Account == "" {
 			u.Default.Account = row.Account
-			if q := c.qos.byName(*row.inForce().Default.Qos); q != nil {
-				u.Default.Qos = q.Id
-			}
+		}
+		// Slurm takes the first that it meets, not the default association's.
+		if q := c.qos.byName(*row.inForce().Default.Qos); q != nil && *u.Default.Qos == 0 {
+			u.Default.Qos = q.Id
 		}
 	}
 }

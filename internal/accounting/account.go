@@ -71,6 +71,23 @@ func Coordinators(a *api.V0044Account) []string {
 	return slices.Compact(names)
 }
 
+// HasCoordinators reports whether the direct coordinators of have are those of want, as far as Slurm
+// tells. Under UsersAreCoords, slurmdbd sooner or later shows the account's users as direct ones too.
+func HasCoordinators(have, want *api.V0044Account) bool {
+	got, wanted := Coordinators(have), Coordinators(want)
+	if slices.Contains(have.Flags, api.V0044AccountFlagsUsersAreCoords) {
+		derived := map[string]bool{}
+		for _, a := range have.Associations {
+			derived[strings.ToLower(deref(a.User))] = true
+		}
+		for _, name := range wanted {
+			delete(derived, name)
+		}
+		got = slices.DeleteFunc(got, func(name string) bool { return derived[name] })
+	}
+	return slices.Equal(got, wanted)
+}
+
 // CoordList returns direct coordinators with the given names. It is never nil.
 func CoordList(names []string) api.V0044CoordList {
 	list := make(api.V0044CoordList, len(names))

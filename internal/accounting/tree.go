@@ -90,11 +90,50 @@ func CheckDefaultQos(inForce *api.V0044Assoc) error {
 	return slurmerr.Invalid("default.qos", "%q, its own or inherited, is not among the association's QoS %q", name, inForce.Qos)
 }
 
+// Stranded returns those of rows, which hold their own settings, that lie
+// below top and whose default QoS would fail CheckDefaultQos with top in force.
+func Stranded(top *api.V0044Assoc, rows []types.V0044Association) (stranded []types.ObjectKey) {
+	children := map[string][]*types.V0044Association{}
+	for i := range rows {
+		if a := &rows[i].V0044Assoc; deref(a.Cluster) == deref(top.Cluster) && !IsRoot(a) {
+			parent := strings.ToLower(ParentName(a))
+			children[parent] = append(children[parent], &rows[i])
+		}
+	}
+	for queue := []*api.V0044Assoc{top}; len(queue) > 0; queue = queue[1:] {
+		name := strings.ToLower(deref(queue[0].Account))
+		for _, child := range children[name] {
+			inForce := InForce(&child.V0044Assoc, queue[0])
+			if CheckDefaultQos(inForce) != nil {
+				stranded = append(stranded, child.GetKey())
+			}
+			if deref(child.User) == "" {
+				queue = append(queue, inForce)
+			}
+		}
+		delete(children, name) // so that a loop in a broken tree ends
+	}
+	return stranded
+}
+
+// ParentName returns the account that a belongs under.
+func ParentName(a *api.V0044Assoc) string {
+	if deref(a.User) != "" {
+		return deref(a.Account)
+	}
+	return cmp.Or(deref(a.ParentAccount), Root)
+}
+
 // likeWildcards are the characters that SQL's LIKE does not take literally.
 const likeWildcards = `_%\`
 
 // likeToRegexp works on the output of QuoteMeta, where a backslash is doubled.
 var likeToRegexp = strings.NewReplacer("_", ".", "%", ".*", `\\`, ".*")
+
+// Like returns the test of SQL's LIKE. It takes a backslash for "%", to be on the safe side.
+func Like(pattern string) func(string) bool {
+	return regexp.MustCompile("(?is)^" + likeToRegexp.Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "_"))) + "$").MatchString
+}
 
 // Overreaches reports whether deleting a could take associations that are not Within it.
 func Overreaches(a *api.V0044Assoc) bool { return strings.ContainsAny(deref(a.Lineage), likeWildcards) }
@@ -105,9 +144,9 @@ func DeletedWith(top *api.V0044Assoc) func(*api.V0044Assoc) bool {
 	if !Overreaches(top) {
 		return func(a *api.V0044Assoc) bool { return Within(a, top) }
 	}
-	pattern := regexp.MustCompile("(?is)^" + likeToRegexp.Replace(regexp.QuoteMeta(strings.ToValidUTF8(*top.Lineage, "_"))))
+	matches := Like(*top.Lineage + "%")
 	return func(a *api.V0044Assoc) bool {
-		return deref(a.Cluster) == deref(top.Cluster) && pattern.MatchString(deref(a.Lineage))
+		return deref(a.Cluster) == deref(top.Cluster) && matches(deref(a.Lineage))
 	}
 }
 
