@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -108,7 +107,7 @@ func (c *Cluster) purgeReservations() {
 
 func (c *Cluster) listReservations(r *request) response {
 	c.purgeReservations()
-	if since, _ := strconv.ParseInt(r.query.Get("update_time"), 10, 64); since > c.reservations.changed {
+	if unchangedSince(r, c.reservations.changed) {
 		return notModified
 	}
 	return reservationsReply(c.reservations.rows...)
@@ -144,7 +143,7 @@ func (c *Cluster) postReservation(r *request, req *api.V0044ReservationDescMsg) 
 		return refusal(int64(resvInvalid), resvFaults[resvInvalid], lack+".  No reservation created.")
 	}
 	fault := resvDenied
-	if c.isAdmin(r) {
+	if c.isOperator(r) {
 		fault = write(req)
 	}
 	if fault != resvOK {
@@ -158,7 +157,7 @@ func (c *Cluster) deleteReservation(r *request) response {
 	row := c.reservations.named(r.name)
 	var fault resvFault
 	switch {
-	case !c.isAdmin(r) && (row == nil || !row.HasFlag("USER_DELETE") || !c.reservationAdmits(&row.V0044ReservationInfo, r.user, "")):
+	case !c.isOperator(r) && (row == nil || !row.HasFlag("USER_DELETE") || !c.reservationAdmits(&row.V0044ReservationInfo, r.user, "")):
 		fault = resvDenied
 	case row == nil:
 		fault = resvInvalid

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	json "github.com/goccy/go-json"
-
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/types"
 )
@@ -55,16 +53,17 @@ func (c *Cluster) reservableGroups(names []string) bool {
 }
 
 // reservableAccounts looks the accounts up, except where both they and some users are admitted by name.
-func (c *Cluster) reservableAccounts(row *reservationRow) bool {
+func (c *Cluster) reservableAccounts(row *reservationRow, req *api.V0044ReservationDescMsg) bool {
 	people := cmp.Or(row.Users, row.Groups)
+	if slices.Equal(req.Users, []string{""}) { // this forgets the groups' members too
+		people = ""
+	}
 	if row.Accounts == "" || people != "" && people[0] != '-' && row.Accounts[0] != '-' {
 		return true
 	}
-	var db struct{ Associations []api.V0044Assoc }
-	_, body := routes["GET slurmdb/associations"](c, &request{user: "root"}).encode()
-	_ = json.Unmarshal(body, &db)
+	known := c.allAssociations()
 	return !slices.ContainsFunc(row.AccountNames(), func(entry string) bool {
-		return !slices.ContainsFunc(db.Associations, func(a api.V0044Assoc) bool {
+		return !slices.ContainsFunc(known, func(a *api.V0044Assoc) bool {
 			return strings.EqualFold(deref(a.Account), strings.TrimPrefix(entry, "-"))
 		})
 	})

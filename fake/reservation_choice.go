@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	api "github.com/slurmclient/slurm-client/api/v0044"
 )
 
@@ -22,14 +24,13 @@ func (c *Cluster) freeForReservation(row *reservationRow, count int64) ([]string
 		}
 	}
 	usable := map[string]bool{}
-	featured, busy, mine := false, c.busyForReservation(row), reservedSet(row.nodes)
+	featured, busy, mine := false, c.busyForReservation(row), sets.New(row.nodes...)
 	for _, node := range c.allNodes() {
 		if !slices.Contains(node.Partitions, row.Partition) || !offersFeatures(node, row.Features) {
 			continue
 		}
 		featured = true
-		down := slices.ContainsFunc(node.State, func(s api.V0044NodeState) bool { return s == "DOWN" || s == "DRAIN" || s == "FAIL" })
-		usable[node.Name] = !mine[node.Name] && !busy[node.Name] && (!down || row.HasFlag("MAINT")) && (rank[node.Name] < 2 || row.shares())
+		usable[node.Name] = !mine.Has(node.Name) && !busy.Has(node.Name) && (!outOfService(node) || row.HasFlag("MAINT")) && (rank[node.Name] < 2 || row.shares())
 	}
 	var free []string
 	all := inBitmapOrder(slices.Collect(maps.Keys(c.reservableNodes())))

@@ -1,14 +1,13 @@
 package fake
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/hostlist"
+	"github.com/slurmclient/slurm-client/internal/nodeconf"
 )
 
 // takeReservedTres moves each TRES of a new reservation to the field that it stands for.
@@ -80,10 +79,9 @@ func holdGres(known map[string]*api.V0044Node, names []string, wanted api.V0044T
 	return !slices.ContainsFunc(wanted, func(tres api.V0044Tres) bool {
 		var total int64
 		for _, name := range names {
-			for entry := range strings.SplitSeq(known[name].Gres, ",") {
-				if entry, _, _ = strings.Cut(entry, "("); strings.HasPrefix(entry, *tres.Name+":") {
-					n, _ := strconv.ParseInt(entry[strings.LastIndexByte(entry, ':')+1:], 10, 64)
-					total += cmp.Or(n, 1)
+			for key, n := range nodeconf.Gres(known[name].Gres) {
+				if key == *tres.Name || gresName(key) == *tres.Name {
+					total += n
 				}
 			}
 		}

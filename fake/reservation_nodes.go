@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/hostlist"
 )
@@ -22,20 +24,8 @@ func (c *Cluster) reservableNodes() map[string]*api.V0044Node {
 	return byName
 }
 
-// inBitmapOrder sorts nodes as the controller's table does: n9 before n10.
 func inBitmapOrder(names []string) []string {
-	stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
-	return slices.Compact(slices.SortedFunc(slices.Values(names), func(a, b string) int {
-		return cmp.Or(cmp.Compare(stem(a), stem(b)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
-	}))
-}
-
-func reservedSet(names []string) map[string]bool {
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[name] = true
-	}
-	return set
+	return slices.Compact(slices.SortedFunc(slices.Values(names), byHostOrder))
 }
 
 // reserveNodes gives a row whole nodes.
@@ -73,9 +63,9 @@ func (c *Cluster) reserveNamed(row *reservationRow, list []string) (allKnown boo
 	row.setFlag("ALL_NODES", false)
 	row.setFlag("PART_NODES", false)
 	entries, err := hostlist.Expand(strings.Join(list, ","))
-	held := map[string]bool{}
+	held := sets.New[string]()
 	if signedNodes(list) {
-		held = reservedSet(row.nodes)
+		held = sets.New(row.nodes...)
 	}
 	allKnown = err == nil
 	for _, entry := range entries {
@@ -83,10 +73,10 @@ func (c *Cluster) reserveNamed(row *reservationRow, list []string) (allKnown boo
 		if entry[0] == '-' {
 			delete(held, name)
 		} else if allKnown = allKnown && known[name] != nil; known[name] != nil {
-			held[name] = true
+			held.Insert(name)
 		}
 	}
-	c.reserveNodes(row, slices.Collect(maps.Keys(held)))
+	c.reserveNodes(row, held.UnsortedList())
 	return allKnown
 }
 
@@ -158,7 +148,7 @@ func (t *reservationTable) rivals(row *reservationRow) []*reservationRow {
 }
 
 // busyForReservation returns the nodes where another's job will still run when row starts.
-func (c *Cluster) busyForReservation(row *reservationRow) map[string]bool {
+func (c *Cluster) busyForReservation(row *reservationRow) sets.Set[string] {
 	var busy []string
 	for _, job := range c.activeJobs() {
 		end, limited := job.EndTime.Time()
@@ -167,16 +157,15 @@ func (c *Cluster) busyForReservation(row *reservationRow) map[string]bool {
 			busy = append(busy, names...)
 		}
 	}
-	return reservedSet(busy)
+	return sets.New(busy...)
 }
 
 func (c *Cluster) reservationConflict(row *reservationRow, withJobs bool) resvFault {
-	mine := reservedSet(row.nodes)
+	mine := sets.New(row.nodes...)
 	for _, rival := range c.reservations.rivals(row) {
-		if !row.shares() && !rival.shares() && rival.cores == nil && slices.ContainsFunc(rival.nodes, func(name string) bool { return mine[name] }) {
+		if !row.shares() && !rival.shares() && rival.cores == nil && mine.HasAny(rival.nodes...) {
 			return resvOverlap
 		}
 	}
-	busy := c.busyForReservation(row)
-	return resvBusy.when(withJobs && slices.ContainsFunc(row.nodes, func(name string) bool { return busy[name] }))
+	return resvBusy.when(withJobs && c.busyForReservation(row).HasAny(row.nodes...))
 }

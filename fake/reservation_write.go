@@ -144,7 +144,7 @@ func (c *Cluster) createReservation(req *api.V0044ReservationDescMsg) resvFault 
 		c.reserveLicenses(row, req.Licenses, c.reservations.rows),
 		c.placeReservation(row, req),
 		resvInvalid.when(row.holdsNothing()),
-		resvBadAccount.when(!c.reservableAccounts(row)),
+		resvBadAccount.when(!c.reservableAccounts(row, req)),
 	)
 	if fault == resvOK {
 		c.reservations.store(row)
@@ -177,7 +177,7 @@ func (c *Cluster) updateReservation(req *api.V0044ReservationDescMsg) resvFault 
 		row.move(req),
 		c.changeReservedNodes(row, req),
 		c.reservationConflict(row, true),
-		resvBadAccount.when(!c.reservableAccounts(row)),
+		resvBadAccount.when(!c.reservableAccounts(row, req)),
 		resvInUse.when(slices.ContainsFunc(c.activeJobs(), func(job *api.V0044JobInfo) bool {
 			return row.namedBy(job) && !c.reservationAdmits(&row.V0044ReservationInfo, job.UserName, job.Account)
 		})),

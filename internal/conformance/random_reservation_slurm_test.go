@@ -69,43 +69,6 @@ func randomReservationCalls(_ *testing.T, r *rand.Rand, envs []*Env) func() call
 	}
 }
 
-func randomCloudNodes(r *rand.Rand) []string {
-	return subset(r, "c0001", "c[0002-0003]", pick(r, "c0005", "c0006", "c0008", "c0008", "zz"))
-}
-
-func randomReservation(r *rand.Rand, day time.Time) (q resvReq) {
-	hour := func() api.V0044Uint64NoValStruct {
-		return api.Time(day.Add(time.Duration(r.IntN(60)) * 30 * time.Minute))
-	}
-	flags := func() {
-		q.Flags = subset(r, pick[api.V0044ReservationDescMsgFlags](r, "HOURLY", "DAILY", "WEEKLY", "WEEKDAY", "WEEKEND", "FLEX", "MAGNETIC"),
-			pick[api.V0044ReservationDescMsgFlags](r, "MAINT", "MAINT", "OVERLAP", "ANY_NODES", "PURGE_COMP", "PART_NODES"),
-			pick[api.V0044ReservationDescMsgFlags](r, "STATIC", "IGNORE_JOBS", "USER_DELETE", "REPLACE_DOWN", "PURGE_COMP"))
-	}
-	edits := []func(){
-		flags, flags, flags,
-		func() { q.StartTime = hour() },
-		func() { q.EndTime = hour() },
-		func() { q.Duration = api.Uint32(pick(r, 1, 30, 45)) },
-		func() { q.Users = subset(r, "alice", "bob", pick(r, "root", "root", "nobody-here", "+bob")) },
-		func() { q.Users = subset(r, "-alice", "-bob") },
-		func() { q.Groups = []string{} },
-		func() { q.Users, q.Groups = []string{}, subset(r, "alice", "bob") },
-		func() { q.Accounts = subset(r, pick(r, "root", "-root", "nobody-here")) },
-		func() { q.Licenses = subset(r, pick(r, "matlab", "matlab:6", "matlab:11")) },
-		func() { q.NodeList = randomCloudNodes(r) },
-		func() { q.NodeCount, q.Partition = api.Uint32(r.IntN(6)), new("cloud") },
-		func() { q.NodeList, q.Partition = []string{"ALL"}, new(pick(r, "cloud", "cloud", "zz")) },
-		func() { q.MaxStartDelay = pick(r, api.Uint32(0), api.Uint32(90), api.Unlimited()) },
-		func() { q.PurgeCompleted.Time = pick(r, api.Uint32(600), api.Unlimited()) },
-		func() { q.Features, q.Comment = new(pick(r, "", "h100", "zz")), new("note") },
-	}
-	for range r.IntN(4) {
-		pick(r, edits...)()
-	}
-	return q
-}
-
 // Slurm names what it looked for, which shows how it read the path.
 func TestAddressableReservationNamesSurviveAPath(t *testing.T) {
 	e := Slurm(t)
