@@ -5,20 +5,22 @@ package conformance
 import (
 	"testing"
 
-	api "github.com/slurmclient/slurm-client/api/v0044"
-	. "github.com/slurmclient/slurm-client/internal/testenv"
+	"github.com/slurmclient/slurm-client/client"
+	"github.com/slurmclient/slurm-client/internal/slurmerr"
 )
 
 // In one request, Slurm would leave the reservation open to everyone.
 func TestReservationFromUsersToGroupsStaysClosed(t *testing.T) {
 	e, r, update := changingReservation(t, func(r *resvReq) { r.NodeList = []string{"n0"} })
 	update(resvReq{Users: []string{}, Groups: []string{"alice"}})
-	resp := Must(e.As("bob").API().SlurmV0044PostJobSubmitWithResponse(t.Context(), api.V0044JobSubmitReq{Job: api.V0044JobDescMsg{
-		Script: new("#!/bin/sh\ntrue"), CurrentWorkingDirectory: new("/tmp"), Environment: []string{"A=b"}, Reservation: &r.Name,
-	}}))(t)
-	if resp.JSONDefault == nil {
-		e.Run("scancel", "--reservation="+r.Name)
-		t.Fatal("bob was let in")
+	l := jobLabOn(t, e)
+	req := l.request("true", jobDesc{Reservation: &r.Name})
+	l.create(client.Jobs(e.As("alice")), req)
+	job, err := client.Jobs(e.As("bob")).Create(t.Context(), req)
+	if err == nil {
+		l.cancelLater(job.GetKey())
 	}
-	Equal(t, resp.JSONDefault.Errors[0].ErrorNumber, 2052)
+	if !slurmerr.Has(err, 2052) {
+		t.Fatalf("bob was not denied the reservation: %v", err)
+	}
 }

@@ -172,3 +172,28 @@ func TestReservationPartial(t *testing.T) {
 	Equal(t, failure.Fields, []string{"node_list"})
 	Equal(t, []string{got.NodeList, got.Users}, []string{"c0001", "bob"})
 }
+
+func TestReservationNamedByAJob(t *testing.T) {
+	l, ctx := newJobLab(t), t.Context()
+	e, resvs := l.Env, client.Reservations(l.Client)
+	r := newReservation(t, e, func(r *resvReq) { r.NodeList = []string{"n0"} })
+	job := l.create(client.Jobs(e.As("alice")), l.request("true", jobDesc{Reservation: &r.Name}))
+
+	Is(t, resvs.Delete(ctx, r.GetKey()), client.ErrConflict)
+	Is(t, resvs.Delete(ctx, r.GetKey(), client.Cascade), client.ErrConflict)
+	Is(t, Err(resvs.Update(ctx, r.GetKey(), resvReq{Users: []string{"bob"}})), client.ErrConflict)
+	Equal(t, Must(resvs.Update(ctx, r.GetKey(), resvReq{Users: []string{"alice", "bob"}}))(t).Users, "alice,bob")
+
+	OK(t, client.Jobs(e.Client).Delete(ctx, job.GetKey()))
+	OK(t, resvs.Delete(ctx, r.GetKey()))
+}
+
+func TestReservationOverARunningJob(t *testing.T) {
+	l := newJobLab(t)
+	l.start(l.submit(jobDesc{TimeLimit: api.Minutes(10 * time.Minute)}))
+	r := newReservation(t, l.Env, func(r *resvReq) { r.NodeList = []string{"n0"} })
+	now := resvReq{StartTime: api.Time(time.Now().Add(time.Minute))}
+	Is(t, Err(client.Reservations(l.Client).Update(t.Context(), r.GetKey(), now)), client.ErrConflict)
+	now.Flags = resvFlags{"IGNORE_JOBS"}
+	Equal(t, Must(client.Reservations(l.Client).Update(t.Context(), r.GetKey(), now))(t).StartTime, now.StartTime)
+}
