@@ -15,9 +15,9 @@
 //	anything about any other kind                          within PollInterval
 //
 // Add the time that the poll itself takes. Watchers hear of a change no later
-// than one poll after reads see it. What the scheduler does in answer to a
-// write, such as starting a job or freeing its nodes, comes with the polls. A
-// state that lasts less than one interval may never be seen.
+// than one poll after reads see it. What Slurm goes on to do after a write,
+// such as starting a job or freeing its nodes, comes with the polls. A state
+// that lasts less than one interval may never be seen.
 //
 // # Guarantees
 //

@@ -154,7 +154,7 @@ func describe(obj any) string {
 	case *types.V0044Qos:
 		return *obj.Name + "=" + *obj.Description
 	case *types.V0044Job:
-		return fmt.Sprint(obj.JobId, obj.JobState, obj.Comment)
+		return fmt.Sprintf("%d %s%s", obj.JobId, obj.JobState, obj.Comment)
 	}
 	return fmt.Sprint(obj)
 }

@@ -39,15 +39,15 @@ type term struct {
 	value  string
 }
 
-// terms returns the conditions among options that Matcher has accepted.
-func (s *store) terms(o client.ListOptions, opts []client.ListOption) []term {
+// terms returns the conditions of a query that Matcher has accepted.
+func (s *store) terms(q query) []term {
 	var terms []term
-	for _, opt := range opts {
+	for _, opt := range q.opts {
 		if t, ok := opt.(term); ok {
 			terms = append(terms, t)
 		}
 	}
-	for _, selector := range o.Selectors {
+	for _, selector := range q.Selectors {
 		if selector == nil {
 			continue
 		}

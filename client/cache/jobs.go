@@ -43,7 +43,7 @@ func (s *store) checkJobs(ctx context.Context) error {
 // nil if not held. recounted says that the job has more or fewer rows than before.
 func differs(job *types.V0044Job, row *types.V0044JobState, recounted bool) bool {
 	if job == nil {
-		// Once only: Slurm may show the state of a job whose record it hides.
+		// Once only: Slurm shows the states of the jobs that PrivateData hides.
 		return recounted
 	}
 	// The waiting tasks of an array share one record, and have a row each.
@@ -58,6 +58,10 @@ func recordOf(id string) types.ObjectKey {
 	}
 	return types.ObjectKey(id)
 }
+
+// isRecord tells the keys that lists have. A task that waits in its array's
+// record can be read as "37_2", but is no object of its own.
+func isRecord(key types.ObjectKey) bool { return key == recordOf(string(key)) }
 
 // job returns the job held under key, or nil. The caller holds the lock.
 func (s *store) job(key types.ObjectKey) (job *types.V0044Job) {
@@ -75,7 +79,8 @@ func family(job *types.V0044Job) int64 { return cmp.Or(job.ArrayJobId.Number, jo
 func (s *store) wroteJob(began tick, job *types.V0044Job, w write) {
 	key := job.GetKey()
 	// A Create whose read-back fails returns nil, and a job with an id alone.
-	if w.readBack && len(job.JobState) > 0 {
+	w.readBack = w.readBack && len(job.JobState) > 0 && isRecord(key)
+	if w.readBack {
 		s.keep(began, job)
 	} else if key != "" {
 		s.reread(recordOf(string(key)))
@@ -87,7 +92,7 @@ func (s *store) wroteJob(began tick, job *types.V0044Job, w write) {
 	case held != nil && family(held) == 0 && (w.readBack || w.verb != "create"):
 	case w.verb != "update":
 		s.want(check) // what it did to other records shows in their states
-	case w.wholeJob || w.key != recordOf(string(w.key)):
+	case w.wholeJob || !w.readBack && !isRecord(w.key):
 		s.rereadFamily(recordOf(string(w.key)))
 		s.want(check)
 	}

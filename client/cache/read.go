@@ -47,19 +47,30 @@ func (c *Cache) Get(ctx context.Context, key types.ObjectKey, obj types.Object, 
 // List reads a kind from memory. A selector's "=" and [Index.Is] use an index,
 // so such a List takes time for the objects it returns only.
 func (c *Cache) List(ctx context.Context, list types.ObjectList, opts ...client.ListOption) error {
-	o := client.NewListOptions(opts...)
+	q := c.newQuery(opts)
 	var s *store
-	if shared(ctx) && plainList(o) {
-		s = c.use(list, o)
+	if shared(ctx) && plainList(q.ListOptions) {
+		s = c.use(list, q.ListOptions)
 	}
 	if s == nil {
 		return c.inner.List(ctx, list, opts...)
 	}
-	err := s.read(ctx, list, o, opts)
+	err := s.read(ctx, list, q)
 	if err != nil && c.stopped() {
 		return c.inner.List(ctx, list, opts...)
 	}
 	return slurmerr.Label(err, "list", s.kind, "")
+}
+
+// query is a List or a Watch.
+type query struct {
+	client.ListOptions
+	opts  []client.ListOption
+	asked tick
+}
+
+func (c *Cache) newQuery(opts []client.ListOption) query {
+	return query{client.NewListOptions(opts...), opts, c.clock.now()}
 }
 
 // shared reports whether a read may see what the poller sees. One whose context
@@ -104,9 +115,9 @@ func (s *store) held(ctx context.Context, key types.ObjectKey) (types.Object, er
 	return e.obj, nil
 }
 
-func (s *store) read(ctx context.Context, list types.ObjectList, o client.ListOptions, opts []client.ListOption) error {
+func (s *store) read(ctx context.Context, list types.ObjectList, q query) error {
 	var found []entry
-	matches, err := s.view(ctx, o, opts, func(entries []entry) { found, list.GetListMeta().LastUpdate = entries, s.lastUpdate })
+	matches, err := s.view(ctx, q, func(entries []entry) { found, list.GetListMeta().LastUpdate = entries, s.lastUpdate })
 	if err != nil {
 		return err
 	}
@@ -116,12 +127,12 @@ func (s *store) read(ctx context.Context, list types.ObjectList, o client.ListOp
 }
 
 // view brings the store up to date, and calls take, under the lock, with the
-// entries that the options may select. It returns the test that decides, which
+// entries that q may select. It returns the test that decides, which
 // runs the caller's code and so must run without the lock.
-func (s *store) view(ctx context.Context, o client.ListOptions, opts []client.ListOption, take func([]entry)) (func(types.Object) bool, error) {
-	matches, err := o.Matcher(s.blank)
-	if err == nil && o.RefreshCache {
-		err = s.refresh(ctx, resync, s.clock.now())
+func (s *store) view(ctx context.Context, q query, take func([]entry)) (func(types.Object) bool, error) {
+	matches, err := q.Matcher(s.blank)
+	if err == nil && q.RefreshCache {
+		err = s.refresh(ctx, resync, q.asked)
 	}
 	if err == nil {
 		err = s.catchUp(ctx)
@@ -129,7 +140,7 @@ func (s *store) view(ctx context.Context, o client.ListOptions, opts []client.Li
 	if err != nil {
 		return nil, err
 	}
-	terms := s.terms(o, opts)
+	terms := s.terms(q)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.tooStale(); err != nil {

@@ -122,6 +122,9 @@ func (s *store) own(obj types.Object) types.Object {
 // put takes in the answer to a request for one key: obj, or nil for none. It
 // reports whether all of that was stored.
 func (s *store) put(began tick, key types.ObjectKey, obj types.Object) bool {
+	if obj != nil && s.kind == jobKind && !isRecord(obj.GetKey()) {
+		return true
+	}
 	var found types.ObjectKey
 	if obj != nil {
 		obj = s.own(obj)

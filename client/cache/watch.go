@@ -121,12 +121,12 @@ type subscription struct {
 }
 
 func (c *Cache) subscribe(ctx context.Context, obj runtime.Object, opts []client.ListOption) (sub subscription, err error) {
-	o := client.NewListOptions(opts...)
-	if sub.store, err = c.watchable(ctx, obj, o); err == nil {
+	q := c.newQuery(opts)
+	if sub.store, err = c.watchable(ctx, obj, q.ListOptions); err == nil {
 		s := sub.store
 		sub.queue = &queue{wake: make(chan struct{}, 1)}
-		sub.queue.wants, _ = client.ListOptions{Selectors: o.Selectors}.Matcher(s.blank)
-		sub.matches, err = s.view(ctx, o, opts, func(entries []entry) { sub.initial, s.queues[sub.queue] = entries, struct{}{} })
+		sub.queue.wants, _ = client.ListOptions{Selectors: q.Selectors}.Matcher(s.blank)
+		sub.matches, err = s.view(ctx, q, func(entries []entry) { sub.initial, s.queues[sub.queue] = entries, struct{}{} })
 	}
 	if err != nil && !object.IsNil(obj) {
 		return sub, slurmerr.Label(err, "watch", strings.TrimSuffix(object.Kind(obj), "List"), "")

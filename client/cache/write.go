@@ -3,16 +3,17 @@ package cache
 import (
 	"context"
 	"errors"
-	"net/http"
+	"net/url"
+	"path"
 	"slices"
 	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/client"
 	"github.com/slurmclient/slurm-client/client/auth"
+	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/internal/bindings"
 	"github.com/slurmclient/slurm-client/internal/object"
-	"github.com/slurmclient/slurm-client/internal/reply"
 	"github.com/slurmclient/slurm-client/types"
 )
 
@@ -74,24 +75,26 @@ func (c *Cache) write(ctx context.Context, obj types.Object, w write, send func(
 			s.want(check)
 		}
 	}
-	c.wroteKind(object.Kind(obj), s)
+	c.invalidate(reachOf(object.Kind(obj)), s)
 	return err
 }
 
 // neverArrived tells the failures that changed nothing. They must leave the
 // cache as it is, or a write during an outage would make reads fail too.
 func neverArrived(err error) bool {
+	if e, ok := errors.AsType[*client.Error](err); ok && e.StatusCode == 0 && errors.Is(e, client.ErrInvalid) {
+		return true // the client's own refusal
+	}
 	return errors.Is(err, client.ErrUnavailable) || errors.Is(err, client.ErrUnauthorized)
 }
 
-// wroteKind notes what a write to a kind may have done to every store but except.
-func (c *Cache) wroteKind(kind string, except *store) {
+// invalidate notes a write that may have changed any object within its reach, except in one store.
+func (c *Cache) invalidate(reaches reach, except *store) {
 	c.mu.Lock()
 	stores := slices.Clone(c.inUse)
 	c.mu.Unlock()
 	for _, s := range stores {
-		// Jobs are written often, and change other kinds only through the scheduler.
-		if s != except && (kind != jobKind || s.kind == jobKind || s.kind == jobStateKind) {
+		if s != except && reaches(s) {
 			s.want(check)
 		}
 	}
@@ -129,23 +132,18 @@ func (c *Cache) API() api.ClientWithResponsesInterface {
 	return inner
 }
 
-func (c *Cache) wroteRaw(req *http.Request, resp *http.Response, err error) {
-	if err == nil && resp.StatusCode != http.StatusOK {
-		if body, ok := resp.Body.(*reply.Body); ok {
-			err, _ = reply.Judge(resp, body)
+func (c *Cache) wroteRaw(route apiversion.Route, err error) {
+	switch {
+	case neverArrived(err):
+	case route.API == "slurmdb":
+		c.invalidate(allAccounting, nil)
+	case strings.HasPrefix(route.Rest, "job"):
+		if s := c.lookup((*types.V0044Job)(nil)); s != nil && route.Operation() == "slurm_post_job" {
+			id, _ := url.PathUnescape(path.Base(route.Rest))
+			s.rereadFamily(recordOf(id))
 		}
+		c.invalidate(onlyJobs, nil)
+	default:
+		c.invalidate(allController, nil)
 	}
-	if neverArrived(err) {
-		return
-	}
-	_, route, _ := strings.Cut(req.URL.Path, "/slurm/v0.0.44/")
-	if !strings.HasPrefix(route, "job") {
-		c.wroteKind("", nil)
-		return
-	}
-	id, one := strings.CutPrefix(route, "job/")
-	if s := c.lookup((*types.V0044Job)(nil)); s != nil && one && req.Method == http.MethodPost && !slices.Contains([]string{"submit", "allocate"}, id) {
-		s.rereadFamily(recordOf(id))
-	}
-	c.wroteKind(jobKind, nil)
 }

@@ -9,6 +9,7 @@ import (
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/client"
 	"github.com/slurmclient/slurm-client/client/auth"
+	"github.com/slurmclient/slurm-client/fake"
 	. "github.com/slurmclient/slurm-client/internal/testenv"
 	"github.com/slurmclient/slurm-client/types"
 )
@@ -120,5 +121,19 @@ func TestRefusedWriteCorrectsTheCache(t *testing.T) {
 		OK(r.t, client.Qos(r.Client).Delete(r.ctx, "a"))
 		Is(r.t, Err(client.Qos(r.cached).Update(r.ctx, "a", api.V0044Qos{})), client.ErrNotFound)
 		Is(r.t, Err(client.Qos(r.cached).Get(r.ctx, "a")), client.ErrNotFound)
+	})
+}
+
+func TestWritesDoNotCutAnOutageShort(t *testing.T) {
+	started(t, func(r *rig) {
+		r.queue(1)
+		r.Fake.Stop(fake.Slurmctld)
+		jobs := client.Jobs(r.cached)
+		r.updateQos(r.ctx, "normal", "accounting still works")
+		Is(r.t, jobs.Delete(r.ctx, "1"), client.ErrUnavailable)
+		Is(r.t, client.Reconfigure(r.ctx, r.cached), client.ErrUnavailable)
+		Is(r.t, Err(jobs.Create(r.ctx, api.V0044JobSubmitReq{})), client.ErrInvalid)
+		Equal(r.t, Must(jobs.Get(r.ctx, "1"))(r.t).JobId, 1)
+		Equal(r.t, len(Must(jobs.List(r.ctx))(r.t).Items), 1)
 	})
 }
