@@ -2,7 +2,7 @@ TOOLS := $(CURDIR)/bin
 PORT ?= 16900
 TAGS := slurm,recorded
 
-.PHONY: test test-slurm test-recorded test-operator lint generate check-generated
+.PHONY: test test-slurm test-recorded test-operator test-install lint generate check-generated
 
 test: ## Unit tests, and the conformance suite on the fake
 	go test -race ./...
@@ -17,6 +17,9 @@ test-operator: $(TOOLS)/golangci-lint ## examples/operator on the fakes, then on
 	cd examples/operator && go mod tidy -diff && go generate ./... && $(TOOLS)/golangci-lint run --build-tags slurm ./...
 	@test -z "$$(git status --porcelain -- 'examples/operator/config/*' 'examples/operator/*/zz_*' | tee /dev/stderr)"
 	assets=$$(hack/envtest $(TOOLS)) && KUBEBUILDER_ASSETS=$$assets hack/slurm-lab with $(PORT) go -C examples/operator test -tags slurm -count=1 ./...
+
+test-install: ## go install of an example, through a git URL and from a module zip
+	hack/test-install
 
 lint: $(TOOLS)/golangci-lint
 	$(TOOLS)/golangci-lint run --build-tags $(TAGS) ./...
