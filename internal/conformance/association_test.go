@@ -222,3 +222,27 @@ func TestQosOfAnAssociationNeedsCascade(t *testing.T) {
 	Equal(t, *Must(associations.Get(ctx, labKey(wide, "")))(t).Default.Qos, "Unknown")
 	Equal(t, *Must(associations.Update(ctx, labKey(wide, ""), api.V0044Assoc{Default: api.V0044Assoc_Default{Qos: new("")}}))(t).Default.Qos, "")
 }
+
+func TestAssociationWithAJobStays(t *testing.T) {
+	e, ctx := New(t), t.Context()
+	account := placedAccount(t, e, Name("busy"), api.V0044Assoc{})
+	a := associate(t, e, account, "root", api.V0044Assoc{})
+	var job *types.V0044Job
+	// Until the controller has heard of the association, a job falls back on the default one.
+	Eventually(t, "a job under the association", func() bool {
+		job = Must(client.Jobs(e.Client).Create(ctx, api.V0044JobSubmitReq{Job: api.V0044JobDescMsg{
+			Account: &account, Script: new("#!/bin/sh\nsleep 300"), CurrentWorkingDirectory: new("/tmp"),
+			Environment: []string{"PATH=/usr/bin"}, StandardOutput: new("/dev/null"),
+		}}))(t)
+		e.DeleteLater(job)
+		return job.AssociationId == *a.Id
+	})
+	Equal(t, job.Account, account)
+	if e.Real() {
+		Eventually(t, "accounting to hear of the job", func() bool {
+			return e.Run("sacct", "-nXP", "-j", string(job.GetKey()), "-o", "state") == "RUNNING"
+		})
+	}
+	Is(t, e.Client.Delete(ctx, a, client.Cascade), client.ErrConflict)
+	Is(t, e.Client.Delete(ctx, accountNamed(account), client.Cascade), client.ErrConflict)
+}
