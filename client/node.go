@@ -86,6 +86,9 @@ func getNode(ctx context.Context, c *restClient, key types.ObjectKey, _ GetOptio
 		all, _, err := listNodes(ctx, c, ListOptions{})
 		return find(all, err, named)
 	}
+	if err := recountNodes(ctx, c); err != nil {
+		return nil, err
+	}
 	params := &api.SlurmV0044GetNodeParams{Flags: everyNode[api.SlurmV0044GetNodeParamsFlags]()}
 	r, err := reply.Decode[nodesReply](c.api.SlurmV0044GetNode(ctx, name, params))
 	// A missing node is a 200 with one error, numbered 0.
@@ -93,6 +96,17 @@ func getNode(ctx context.Context, c *restClient, key types.ObjectKey, _ GetOptio
 		return nil, ErrNotFound
 	}
 	return find(r.Nodes, err, named)
+}
+
+// recountNodes brings the nodes' allocated figures up to date. The controller does so only
+// when asked for the list: by name, a node reads MIXED for good after its last job has ended.
+// With a time in 2100 it recounts, and then answers 304 in the place of the list.
+func recountNodes(ctx context.Context, c *restClient) error {
+	err := reply.Check(c.api.SlurmV0044GetNodes(quietly(ctx), &api.SlurmV0044GetNodesParams{UpdateTime: new("4102444800")}))
+	if errors.Is(err, ErrNotModified) {
+		return nil
+	}
+	return err
 }
 
 // listNodes sends no update_time: Slurm answers 304 although a node's partitions

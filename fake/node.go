@@ -165,6 +165,9 @@ func unchangedSince(r *request, changed int64) bool {
 }
 
 func (c *Cluster) listNodes(r *request) response {
+	if unchangedSince(r, time.Now().Unix()) { // without the work below, since each Get asks this
+		return notModified
+	}
 	rows, load := c.allNodes(), c.nodeLoads()
 	if !maps.EqualFunc(load, c.nodes.lastLoad, nodeLoad.equal) {
 		c.nodes.changed, c.nodes.lastLoad = time.Now().Unix(), load
