@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"net/http"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/job"
@@ -46,14 +47,14 @@ type JobInterface interface {
 	// controller has purged, it returns what accounting knows.
 	Wait(ctx context.Context, key types.ObjectKey) (*types.V0044Job, error)
 
-	// Allocate asks for resources without a script, as salloc does, and returns
-	// once they are granted; Delete gives them back. If ctx ends first, it takes
-	// up to ten seconds more to withdraw the request, and is [ErrOutcomeUnknown]
-	// only if that fails. It marks the job's ContainerId, to find it by.
-	Allocate(ctx context.Context, req api.V0044JobAllocReq, opts ...CreateOption) (*types.V0044Job, error)
+	// Allocate takes resources without a script, as salloc --immediate does; Delete
+	// gives them back. If they are not free it is [ErrConflict] and never queues,
+	// because slurmrestd loses a queued allocation as it is granted. If ctx ends
+	// first, it takes up to five seconds more to give back what was granted.
+	Allocate(ctx context.Context, req api.V0044JobDescMsg, opts ...CreateOption) (*types.V0044Job, error)
 
 	// DeleteMany cancels or signals the jobs that Delete would, in one write that
-	// wrappers of the client do not see. If that fails for only some, the error
+	// interceptors do not see. If that fails for only some, the error
 	// is [ErrPartial] and its Fields names them.
 	DeleteMany(ctx context.Context, keys []types.ObjectKey, opts ...DeleteOption) error
 	// DeleteMatching is DeleteMany for the unfinished jobs that a filter, such as
@@ -83,8 +84,8 @@ func (j jobs) Signal(ctx context.Context, key types.ObjectKey, signal Signal, op
 	return j.Delete(ctx, key, append([]DeleteOption{signal}, opts...)...)
 }
 
-func (j jobs) Allocate(ctx context.Context, req api.V0044JobAllocReq, opts ...CreateOption) (*types.V0044Job, error) {
-	return j.Create(ctx, api.V0044JobSubmitReq{Job: req.Job, Jobs: req.Hetjob}, append([]CreateOption{Allocation}, opts...)...)
+func (j jobs) Allocate(ctx context.Context, req api.V0044JobDescMsg, opts ...CreateOption) (*types.V0044Job, error) {
+	return j.Create(ctx, api.V0044JobSubmitReq{Job: req}, append([]CreateOption{Allocation}, opts...)...)
 }
 
 var jobKind = &resource[types.V0044Job, *types.V0044Job, api.V0044JobSubmitReq, api.V0044JobDescMsg]{
@@ -129,7 +130,13 @@ func (r *jobsReply) meta() (meta types.ListMeta) {
 
 // jobsUnder returns the record with an id and, if it is an array's or a leader's, its siblings.
 func jobsUnder(ctx context.Context, c *restClient, id int64) (*jobsReply, error) {
-	r, err := reply.Decode[jobsReply](c.api.SlurmV0044GetJob(ctx, job.Text(id), nil))
+	return readJobs(ctx, func(ctx context.Context) (*http.Response, error) {
+		return c.api.SlurmV0044GetJob(ctx, job.Text(id), nil)
+	})
+}
+
+func readJobs(ctx context.Context, send func(context.Context) (*http.Response, error)) (*jobsReply, error) {
+	r, err := reply.List(ctx, func(r *jobsReply) *[]types.V0044Job { return &r.Jobs }, nil, send)
 	return r, present(r.Jobs, err)
 }
 
@@ -160,23 +167,18 @@ func getTask(ctx context.Context, c *restClient, k job.Key) (*types.V0044Job, er
 		return nil, err
 	}
 	r, err := jobsUnder(ctx, c, row.RecordID())
-	task := api.Uint32(k.Index)
-	own, err := find(r.Jobs, err, func(j *types.V0044Job) bool { return j.ArrayJobId.Number == k.ID && j.ArrayTaskId == task })
-	if !errors.Is(err, ErrNotFound) {
-		return own, err
+	if err != nil {
+		return nil, err
 	}
-	shared, err := find(orNone(r.Jobs), nil, func(j *types.V0044Job) bool { return j.JobId == k.ID && j.ArrayTaskString != "" })
+	task := api.Uint32(k.Index)
+	if own, err := find(r.Jobs, nil, func(j *types.V0044Job) bool { return j.ArrayJobId.Number == k.ID && j.ArrayTaskId == task }); err == nil {
+		return own, nil
+	}
+	shared, err := find(r.Jobs, nil, func(j *types.V0044Job) bool { return j.JobId == k.ID && j.ArrayTaskString != "" })
 	if err == nil {
 		shared.ArrayTaskId = task
 	}
 	return shared, err
-}
-
-func orNone[T any](items []T) []T {
-	if items == nil {
-		return []T{}
-	}
-	return items
 }
 
 func listJobs(ctx context.Context, c *restClient, o ListOptions) ([]types.V0044Job, types.ListMeta, error) {
@@ -187,13 +189,13 @@ func listJobs(ctx context.Context, c *restClient, o ListOptions) ([]types.V0044J
 		}
 		return r.Jobs, r.meta(), err
 	}
-	if o.IfChangedSince.IsZero() {
-		r, err := reply.Decode[jobsReply](c.api.SlurmV0044GetJobs(ctx, nil))
-		return r.Jobs, r.meta(), err
+	params := &api.SlurmV0044GetJobsParams{UpdateTime: o.updateTime()}
+	if params.UpdateTime != nil {
+		ctx = quietly(ctx)
 	}
+	r, err := readJobs(ctx, func(ctx context.Context) (*http.Response, error) { return c.api.SlurmV0044GetJobs(ctx, params) })
 	// "Unchanged" is a 200 with no jobs, no last_update and a warning.
-	r, err := reply.Decode[jobsReply](c.api.SlurmV0044GetJobs(quietly(ctx), &api.SlurmV0044GetJobsParams{UpdateTime: o.updateTime()}))
-	if err = present(r.Jobs, err); err == nil && len(r.Jobs) == 0 && r.meta().LastUpdate.IsZero() {
+	if err == nil && params.UpdateTime != nil && len(r.Jobs) == 0 && r.meta().LastUpdate.IsZero() {
 		err = ErrNotModified
 	}
 	return r.Jobs, r.meta(), err

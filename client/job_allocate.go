@@ -13,142 +13,100 @@ import (
 	"github.com/slurmclient/slurm-client/types"
 )
 
-// withdrawTimeout bounds how long an allocation's withdrawal outlives the call's context.
-const withdrawTimeout = 10 * time.Second
+// giveBackGrace is how long a cancelled call waits for its allocation to be given back.
+const giveBackGrace = 5 * time.Second
 
+// prepareAllocation asks for resources now or not at all. A queued request dies
+// as it is granted, since slurmrestd cannot authenticate the controller's call back.
 func prepareAllocation(req *api.V0044JobSubmitReq) error {
-	if req.Script != nil {
+	d := &req.Job
+	switch {
+	case len(req.Jobs) > 0:
+		return slurmerr.New(ErrUnsupported, "a heterogeneous allocation must queue, and slurmrestd loses those that do; submit a script")
+	case req.Script != nil:
 		return slurmerr.Invalid("script", "an allocation has none")
+	case deref(d.Hold), d.Immediate != nil && !*d.Immediate:
+		return slurmerr.New(ErrUnsupported, "slurmrestd loses an allocation that has to queue; submit a script")
 	}
-	for _, d := range components(req) {
-		if err := cmp.Or(
-			refuseJobFields(d, "an allocation has none", "script", "array"),
-			refuseJobFields(d, "Slurm gives an allocation to the token's user, whatever this says", "user_id", "group_id"),
-			refuseJobFields(d, "the client needs it to find a queued allocation", "container_id"),
-		); err != nil {
-			return err
-		}
-	}
-	return prepareComponents(req)
+	d.Immediate = new(true)
+	return cmp.Or(
+		refuseJobFields(d, "an allocation has none", "script", "array"),
+		refuseJobFields(d, "Slurm gives an allocation to the token's user, whatever this says", "user_id", "group_id"),
+		refuseJobFields(d, "the client needs it to find an allocation whose reply is lost", "container_id"),
+		prepareComponents(req),
+	)
 }
 
-// allocator is one request for an allocation. Slurm tells the job's id only
-// once it is granted, and keeps the job queued when the caller hangs up.
-type allocator struct {
-	c *restClient
-	// mark is the job's container_id, which nothing reads without a container.
-	mark string
-	// replied is closed once the fields below it are set.
-	replied  chan struct{}
-	warnings []api.V0044OpenapiWarning
+// grant is the outcome of a request for an allocation.
+type grant struct {
 	id       int64
 	err      error
+	warnings []api.V0044OpenapiWarning
 }
 
+// allocate lets its request outlive ctx, since only the reply tells what must be given back.
 func allocate(ctx context.Context, c *restClient, req *api.V0044JobSubmitReq) (int64, error) {
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	a := &allocator{c: c, mark: "allocation-" + rand.Text(), replied: make(chan struct{})}
-	components(req)[0].ContainerId = &a.mark
-	// The request outlives ctx, since only its reply proves that it is not still on its way.
-	lasting, hangUp := context.WithCancel(context.WithoutCancel(ctx))
-	defer hangUp()
+	mark := "allocation-" + rand.Text()
+	req.Job.ContainerId = &mark // nothing reads it without a container
+	granted, givenBack := make(chan grant), make(chan error, 1)
 	go func() {
-		defer close(a.replied)
-		ctx := reply.WithWarnings(lasting, func(w api.V0044OpenapiWarning) { a.warnings = append(a.warnings, w) })
-		r, err := reply.Decode[submitReply](c.api.SlurmV0044PostJobAllocate(ctx, api.V0044JobAllocReq{Job: req.Job, Hetjob: req.Jobs}))
-		a.id, a.err = r.id(ctx, err)
+		lasting := quietly(context.WithoutCancel(ctx))
+		g := requestAllocation(lasting, c, &req.Job)
+		select {
+		case granted <- g:
+		case <-ctx.Done():
+			givenBack <- g.giveBack(lasting, c)
+		}
 	}()
 	select {
-	case <-a.replied:
-		for _, w := range a.warnings {
+	case g := <-granted:
+		for _, w := range g.warnings {
 			reply.Warn(ctx, w)
 		}
-		if a.id > 0 || !errors.Is(a.err, ErrOutcomeUnknown) {
-			return a.leader(ctx, len(req.Jobs)), a.err
-		}
-		// The client's timeout, or a proxy's, has ended the request.
-		j, err := a.follow(quietly(ctx))
-		if err == nil {
-			return j.JobId, nil
-		} else if ctx.Err() == nil {
-			return 0, err
-		}
+		return g.id, g.err
 	case <-ctx.Done():
 	}
-	if err := a.withdraw(quietly(lasting)); err != nil {
-		return 0, slurmerr.Recast(err, ErrOutcomeUnknown, "%v, and the job with the container_id %s may be left", ctx.Err(), a.mark)
+	err := ctx.Err()
+	select {
+	case err = <-givenBack:
+		if err == nil {
+			return 0, ctx.Err()
+		}
+	case <-time.After(giveBackGrace):
 	}
-	return 0, ctx.Err()
+	return 0, slurmerr.Recast(err, ErrOutcomeUnknown, "the call was cut short, and a job with the container_id %s may be left", mark)
 }
 
-// leader returns the id of the granted job's first component, where Slurm may give the last one's.
-func (a *allocator) leader(ctx context.Context, components int) int64 {
-	if a.id > 0 && components > 1 {
-		if j, err := getJob(ctx, a.c, idKey(a.id)); err == nil && j.HetJobId.Number > 0 {
-			return j.HetJobId.Number
+func requestAllocation(ctx context.Context, c *restClient, d *api.V0044JobDescMsg) (g grant) {
+	heard := reply.WithWarnings(ctx, func(w api.V0044OpenapiWarning) { g.warnings = append(g.warnings, w) })
+	r, err := reply.Decode[submitReply](c.api.SlurmV0044PostJobAllocate(heard, api.V0044JobAllocReq{Job: *d}))
+	switch g.id, g.err = r.id(heard, err); {
+	case slurmerr.Has(err, 2013, 2015, 2016, 2078, 2101): // others come first, or the nodes or the partition are not free
+		g.err = slurmerr.Recast(err, ErrConflict, "the resources are not free now")
+	case g.id == 0 && errors.Is(g.err, ErrOutcomeUnknown):
+		all, _, err := listJobs(ctx, c, ListOptions{})
+		j, err := find(all, err, func(j *types.V0044Job) bool { return j.ContainerId == *d.ContainerId })
+		if err != nil {
+			g.err = slurmerr.Recast(g.err, ErrOutcomeUnknown, "no job with the container_id %s could be found so far", *d.ContainerId)
+		} else if _, started := j.Started(); started {
+			g.id, g.err = j.JobId, nil
+		} else {
+			g.err = slurmerr.New(ErrConflict, "the resources are not free now: job %d is %s", j.JobId, j.BaseState())
 		}
 	}
-	return a.id
+	return g
 }
 
-// find returns the job that bears the mark.
-func (a *allocator) find(ctx context.Context) (*types.V0044Job, error) {
-	all, _, err := listJobs(ctx, a.c, ListOptions{})
-	return find(all, err, func(j *types.V0044Job) bool { return j.ContainerId == a.mark })
-}
-
-// follow polls until the job is granted.
-func (a *allocator) follow(ctx context.Context) (*types.V0044Job, error) {
-	j, err := pollJob(ctx, func() (*types.V0044Job, error) { return a.find(ctx) })
-	if err == nil {
-		j, err = pollJob(ctx, func() (*types.V0044Job, error) {
-			now, err := getJob(ctx, a.c, j.GetKey())
-			if err == nil && now.HasState(api.V0044JobInfoJobStatePENDING) {
-				err = errNotYet
-			}
-			return now, err
-		})
+// giveBack returns nil once nothing is allocated.
+func (g grant) giveBack(ctx context.Context, c *restClient) error {
+	if g.id > 0 {
+		return deleteJob(ctx, c, &types.V0044Job{V0044JobInfo: api.V0044JobInfo{JobId: g.id}}, DeleteOptions{})
 	}
-	if err != nil {
-		return nil, slurmerr.Recast(err, ErrOutcomeUnknown, "the reply was lost, and so was the job with the container_id %s", a.mark)
+	if errors.Is(g.err, ErrOutcomeUnknown) {
+		return g.err
 	}
-	if _, granted := j.Started(); !granted {
-		return nil, slurmerr.New(ErrConflict, "job %d was %s before it was granted", j.JobId, j.BaseState())
-	}
-	return j, nil
-}
-
-// withdraw cancels the job, or makes sure that there is none.
-func (a *allocator) withdraw(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, withdrawTimeout)
-	defer cancel()
-	_, err := pollJob(ctx, func() (*types.V0044Job, error) {
-		select {
-		case <-a.replied:
-			if a.id > 0 {
-				return nil, a.cancel(ctx, a.id)
-			} else if !errors.Is(a.err, ErrOutcomeUnknown) {
-				return nil, nil
-			}
-		default:
-		}
-		j, err := a.find(ctx)
-		if errors.Is(err, ErrNotFound) {
-			return nil, errNotYet
-		} else if err != nil {
-			return nil, err
-		}
-		return nil, a.cancel(ctx, j.JobId)
-	})
-	return err
-}
-
-func (a *allocator) cancel(ctx context.Context, id int64) error {
-	j, err := getJob(ctx, a.c, idKey(id))
-	if err != nil {
-		return err
-	}
-	return deleteJob(ctx, a.c, j, DeleteOptions{WholeJob: true})
+	return nil
 }

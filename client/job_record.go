@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -59,7 +60,11 @@ type jobRecordsReply struct {
 
 // recordsUnder returns every run of a job and, for an array's id, of its tasks.
 func recordsUnder(ctx context.Context, c *restClient, k job.Key) ([]types.V0044JobRecord, error) {
-	r, err := reply.Decode[jobRecordsReply](c.api.SlurmdbV0044GetJob(ctx, k.String()))
+	return readJobRecords(ctx, func(ctx context.Context) (*http.Response, error) { return c.api.SlurmdbV0044GetJob(ctx, k.String()) })
+}
+
+func readJobRecords(ctx context.Context, send func(context.Context) (*http.Response, error)) ([]types.V0044JobRecord, error) {
+	r, err := reply.List(ctx, func(r *jobRecordsReply) *[]types.V0044JobRecord { return &r.Jobs }, nil, send)
 	return r.Jobs, present(r.Jobs, err)
 }
 
@@ -131,12 +136,13 @@ func queryJobRecords(ctx context.Context, c *restClient, o ListOptions) ([]types
 			return nil, err
 		}
 	}
-	r, err := reply.Decode[jobRecordsReply](c.api.SlurmdbV0044GetJobs(ctx, query))
+	send := func(ctx context.Context) (*http.Response, error) { return c.api.SlurmdbV0044GetJobs(ctx, query) }
+	runs, err := readJobRecords(ctx, send)
 	if slurmerr.Has(err, 2166) { // the user has no Unix account, or no longer
 		query.Users = nil
-		r, err = reply.Decode[jobRecordsReply](c.api.SlurmdbV0044GetJobs(ctx, query))
+		return readJobRecords(ctx, send)
 	}
-	return r.Jobs, present(r.Jobs, err)
+	return runs, err
 }
 
 // jobRecordQuery asks for at least the records that o selects.

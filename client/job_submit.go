@@ -8,6 +8,7 @@ import (
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/field"
 	"github.com/slurmclient/slurm-client/internal/job"
+	"github.com/slurmclient/slurm-client/internal/jobdesc"
 	"github.com/slurmclient/slurm-client/internal/reply"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 	"github.com/slurmclient/slurm-client/types"
@@ -44,7 +45,7 @@ func createJob(ctx context.Context, c *restClient, _ types.ObjectKey, req *api.V
 	id, err := send(ctx, c, req)
 	if id > 0 {
 		w.key = idKey(id)
-		w.unmet = func(j *types.V0044Job) []string { return job.Unmet(components(req)[0], &j.V0044JobInfo) }
+		w.unmet = func(j *types.V0044Job) []string { return job.Unmet(jobdesc.Components(req)[0], &j.V0044JobInfo) }
 	}
 	return w, err
 }
@@ -52,18 +53,6 @@ func createJob(ctx context.Context, c *restClient, _ types.ObjectKey, req *api.V
 func submitBatch(ctx context.Context, c *restClient, req *api.V0044JobSubmitReq) (int64, error) {
 	r, err := reply.Decode[submitReply](c.api.SlurmV0044PostJobSubmit(ctx, *req))
 	return r.id(ctx, err)
-}
-
-// components returns the descriptions in req: its one job, or those of a heterogeneous job.
-func components(req *api.V0044JobSubmitReq) []*api.V0044JobDescMsg {
-	if len(req.Jobs) == 0 {
-		return []*api.V0044JobDescMsg{&req.Job}
-	}
-	all := make([]*api.V0044JobDescMsg, len(req.Jobs))
-	for i := range all {
-		all[i] = &req.Jobs[i]
-	}
-	return all
 }
 
 func prepareBatch(req *api.V0044JobSubmitReq) error {
@@ -75,7 +64,7 @@ func prepareBatch(req *api.V0044JobSubmitReq) error {
 	if err := prepareComponents(req); err != nil {
 		return err
 	}
-	if len(components(req)[0].Environment) == 0 {
+	if len(jobdesc.Components(req)[0].Environment) == 0 {
 		return slurmerr.Invalid("environment", "is required, since a job inherits none; give at least PATH=/usr/bin:/bin")
 	}
 	return nil
@@ -84,7 +73,7 @@ func prepareBatch(req *api.V0044JobSubmitReq) error {
 // prepareScript moves the script to req.Script, in a form that a node can execute.
 // Slurm accepts any text, and the job then fails when its turn has come.
 func prepareScript(req *api.V0044JobSubmitReq) error {
-	leader := components(req)[0]
+	leader := jobdesc.Components(req)[0]
 	if req.Script != nil && leader.Script != nil && *req.Script != *leader.Script {
 		return slurmerr.Invalid("script", "the request and its job each have one, and they differ")
 	}
@@ -108,7 +97,7 @@ func prepareComponents(req *api.V0044JobSubmitReq) error {
 	case len(req.Jobs) > maxComponents:
 		return slurmerr.Invalid("jobs", "a heterogeneous job has at most %d components", maxComponents)
 	}
-	for _, d := range components(req) {
+	for _, d := range jobdesc.Components(req) {
 		if len(req.Jobs) > 0 && deref(d.Array) != "" {
 			// Slurm accepts it, and then neither runs nor cancels the components, which block the queue.
 			return slurmerr.Invalid("array", "a heterogeneous job cannot be an array")

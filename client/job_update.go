@@ -32,13 +32,13 @@ func updateJob(ctx context.Context, c *restClient, stored *types.V0044Job, req *
 		return written[types.V0044Job]{skipped: true}, nil
 	}
 	if o.WholeJob && wholeJobID(stored) > 0 {
-		return w, updateWholeJob(ctx, c, wholeJobID(stored), req)
+		return w, updateWholeJob(ctx, c, stored, req)
 	}
 	if tasks, _, _ := strings.Cut(stored.ArrayTaskString, "%"); tasks != "" && stored.ArrayTaskId.Set && tasks != job.Text(stored.ArrayTaskId.Number) {
 		return w, slurmerr.New(ErrConflict, "until it starts, the task shares record %d with the tasks %s; update that record, or pass WholeJob", stored.JobId, tasks)
 	}
 	w.unmet = func(j *types.V0044Job) []string { return job.Unmet(req, &j.V0044JobInfo) }
-	return w, postJob(ctx, c, stored.JobId, req)
+	return w, postJob(ctx, c, stored, *req)
 }
 
 func prepareJobUpdate(stored *types.V0044Job, req *api.V0044JobDescMsg) error {
@@ -57,9 +57,12 @@ func prepareJobUpdate(stored *types.V0044Job, req *api.V0044JobDescMsg) error {
 	return cmp.Or(refuseJobFields(req, "Slurm cannot change it once the job is submitted", fixedJobFields...), checkJobDesc(req))
 }
 
-// postJob takes a record's own id: Slurm refuses 37_2, and takes 43+1 for the leader.
-func postJob(ctx context.Context, c *restClient, id int64, req *api.V0044JobDescMsg) error {
-	err := reply.Check(c.api.SlurmV0044PostJob(ctx, job.Text(id), *req))
+// postJob uses the record's own id: Slurm refuses 37_2, and takes 43+1 for the leader.
+func postJob(ctx context.Context, c *restClient, j *types.V0044Job, req api.V0044JobDescMsg) error {
+	if !j.Hold && !deref(req.Hold) {
+		req.Hold = nil // releasing a job that is not held resets its nice value and priority
+	}
+	err := reply.Check(c.api.SlurmV0044PostJob(ctx, job.Text(j.JobId), req))
 	switch {
 	case slurmerr.Has(err, 11):
 		// EAGAIN: now and then, before any change, for the partition or account of a job without an association.
@@ -70,19 +73,36 @@ func postJob(ctx context.Context, c *restClient, id int64, req *api.V0044JobDesc
 	return err
 }
 
+// jobPost is the update of one record of a whole job.
+type jobPost struct {
+	err error
+	// wanted is how many of the fields the record lacked before.
+	wanted int
+}
+
 // updateWholeJob updates one record after another, as Slurm has no request for all.
-func updateWholeJob(ctx context.Context, c *restClient, id int64, req *api.V0044JobDescMsg) error {
+func updateWholeJob(ctx context.Context, c *restClient, first *types.V0044Job, req *api.V0044JobDescMsg) (err error) {
+	id, posts := wholeJobID(first), map[int64]jobPost{}
+	post := func(j *types.V0044Job) error {
+		p := jobPost{postJob(ctx, c, j, *req), len(job.Unmet(req, &j.V0044JobInfo))}
+		if posts[j.JobId] = p; isJobRefusal(p.err) && !slurmerr.Has(p.err, 2010) { // 2010: another user's job
+			return nil
+		}
+		return p.err
+	}
 	// The array's own record comes before the list, since tasks split from it as they start.
-	replies := map[int64]error{id: postJob(ctx, c, id, req)}
-	if err := replies[id]; err != nil && (!isJobRefusal(err) || slurmerr.Has(err, 2010)) { // 2010: another user's job
+	if first.JobId != id {
+		if first, err = getJob(ctx, c, idKey(id)); err != nil {
+			return err
+		}
+	}
+	if err := post(first); err != nil {
 		return err
 	}
 	r, err := jobsUnder(ctx, c, id)
 	for i := 0; err == nil && i < len(r.Jobs); i++ {
 		if j := &r.Jobs[i]; j.JobId != id && !j.IsFinished() {
-			if replies[j.JobId] = postJob(ctx, c, j.JobId, req); !isJobRefusal(replies[j.JobId]) {
-				err = replies[j.JobId]
-			}
+			err = post(j)
 		}
 	}
 	if err == nil {
@@ -91,7 +111,7 @@ func updateWholeJob(ctx context.Context, c *restClient, id int64, req *api.V0044
 	if err != nil {
 		return slurmerr.Recast(err, ErrOutcomeUnknown, "the update may have reached only some of the job's records")
 	}
-	return judgeWholeJob(r.Jobs, replies, req)
+	return judgeWholeJob(r.Jobs, posts, req)
 }
 
 // isJobRefusal reports whether err is the controller's answer about one job, and no outage.
@@ -100,30 +120,30 @@ func isJobRefusal(err error) bool {
 }
 
 // judgeWholeJob sums up the update of several records. Those that had ended do not count.
-func judgeWholeJob(records []types.V0044Job, replies map[int64]error, req *api.V0044JobDescMsg) error {
+func judgeWholeJob(records []types.V0044Job, posts map[int64]jobPost, req *api.V0044JobDescMsg) error {
 	const alreadyFinished = 2084
-	var refusal, ended error
+	var refusal, anyRefusal, ended error
 	var missing []string
 	reached := false
 	for i := range records {
 		j := &records[i].V0044JobInfo
-		err, sent := replies[j.JobId]
-		if slurmerr.Has(err, alreadyFinished) {
-			ended = err
+		p, sent := posts[j.JobId]
+		if slurmerr.Has(p.err, alreadyFinished) {
+			ended = p.err
 		} else if sent {
 			unmet := job.Unmet(req, j)
-			met := len(job.Fields(req, j)) - len(unmet)
+			reached, missing = reached || p.err == nil || len(unmet) < p.wanted, append(missing, unmet...)
 			// A task that split off after the first write has it all, and may refuse it a second time.
-			if met < len(field.Set(req)) {
-				refusal = cmp.Or(refusal, err)
+			if len(job.Fields(req, j))-len(unmet) < len(field.Set(req)) {
+				refusal = cmp.Or(refusal, p.err)
 			}
-			reached, missing = reached || err == nil || met > 0, append(missing, unmet...)
+			anyRefusal = cmp.Or(anyRefusal, p.err)
 		}
 	}
 	slices.Sort(missing)
 	switch {
 	case !reached:
-		return cmp.Or(refusal, ended)
+		return cmp.Or(anyRefusal, ended)
 	case refusal != nil || len(missing) > 0:
 		return partial(cmp.Or[error](refusal, &Error{}), slices.Compact(missing))
 	}

@@ -112,7 +112,7 @@ const (
 	// or on every component of its heterogeneous job.
 	WholeJob wholeJob = "WholeJob"
 
-	// Allocation makes the Create of a job ask for resources without a script, as
+	// Allocation makes the Create of a job take resources without a script, as
 	// [JobInterface.Allocate] does.
 	Allocation allocation = "Allocation"
 

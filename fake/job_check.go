@@ -19,6 +19,7 @@ var jobErrors = map[int64]string{
 	2002: "Access/permission denied",
 	2010: "Invalid user id",
 	2014: "Requested node configuration is not available",
+	2016: "Requested nodes are busy",
 	2017: "Invalid job id specified",
 	2018: "Invalid node name specified",
 	2020: "Job can not be altered now, try again later",

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/job"
+	"github.com/slurmclient/slurm-client/internal/jobdesc"
 )
 
 func init() {
@@ -37,28 +37,40 @@ func (c *Cluster) submitJob(r *request, req *api.V0044JobSubmitReq) response {
 	return reply
 }
 
-// allocateJob cannot block as Slurm does while a request is queued. It answers as
-// a proxy that has timed out, after which the client polls.
+// allocateJob serves only immediate requests: Slurm blocks on any other, and loses the job if it had to queue.
 func (c *Cluster) allocateJob(r *request, req *api.V0044JobAllocReq) response {
-	rows, code := c.enqueue(r, &req.Job, req.Hetjob, false)
+	if len(req.Hetjob) > 0 || !deref(req.Job.Immediate) {
+		return plain(http.StatusNotImplemented, "the fake allocates only with immediate")
+	}
+	if deref(req.Job.Dependency) != "" || req.Job.BeginTime.Number > time.Now().Unix() {
+		return jobRefusal(2038)
+	}
+	rows, code := c.enqueue(r, &req.Job, nil, false)
 	if code != 0 {
 		return jobRefusal(code)
 	}
-	now, blocked := time.Now(), slices.ContainsFunc(rows, func(j *jobRow) bool { return !c.mayStart(j, time.Now()) })
-	if blocked && !deref(req.Job.Immediate) {
-		return plain(http.StatusGatewayTimeout, "the allocation is queued, and the fake does not block")
+	if j := rows[0]; !c.mayStart(j, time.Now()) || c.freeCPUs(c.nodesFor(j)) < j.Cpus.Number {
+		c.jobs.end(j, "FAILED", exitedWith(1), time.Now())
+		return jobRefusal(choose[int64](c.upPartition(j) == "", 2101, 2016))
 	}
-	for _, j := range rows {
-		if blocked {
-			c.jobs.end(j, "FAILED", exitedWith(1), now)
-		} else {
-			c.startJob(j, nil, now)
+	c.startJob(rows[0], nil, time.Now())
+	return ok(payload{"job_id": rows[0].JobId})
+}
+
+func (c *Cluster) freeCPUs(names []string) (free int64) {
+	for _, n := range c.allNodes() {
+		free += choose(slices.Contains(names, n.Name), n.Cpus, 0)
+	}
+	for _, j := range c.jobs.rows {
+		if !j.HasState("RUNNING") {
+			continue
+		}
+		nodes, _ := j.NodeNames()
+		for _, name := range nodes {
+			free -= choose(slices.Contains(names, name), j.Cpus.Number/int64(len(nodes)), 0)
 		}
 	}
-	if blocked {
-		return jobRefusal(2101)
-	}
-	return ok(payload{"job_id": rows[0].JobId})
+	return free
 }
 
 // enqueue stores one job, or the components of a heterogeneous one, or returns Slurm's error number.
@@ -72,6 +84,11 @@ func (c *Cluster) enqueue(r *request, one *api.V0044JobDescMsg, het []api.V0044J
 	}
 	leader := c.jobs.lastID + 1
 	for i := range descs {
+		if i > 0 { // mail and licences are the leader's alone
+			if descs[i].MailUser, descs[i].MailType = nil, nil; descs[i].Licenses != nil {
+				return nil, 2048
+			}
+		}
 		j, code := c.admit(r, &descs[i])
 		if code != 0 {
 			return nil, code
@@ -154,8 +171,8 @@ func (c *Cluster) newJob(user string, d *api.V0044JobDescMsg) *jobRow {
 	for _, f := range job.Fields(d, &j.V0044JobInfo) {
 		f.Store()
 	}
-	if least, _, _ := strings.Cut(deref(d.Nodes), "-"); least != "" {
-		j.NodeCount.Number, _ = strconv.ParseInt(least, 10, 32)
+	if jobdesc.HasNodeCount(d) || len(d.RequiredNodes) > 0 {
+		j.NodeCount.Number, _ = jobdesc.Nodes(d)
 	}
 	j.Tasks = cmp.Or(j.Tasks, api.Uint32(j.NodeCount.Number*max(j.TasksPerNode.Number, 1)))
 	j.Cpus = api.Uint32(max(j.Cpus.Number, j.Tasks.Number*j.CpusPerTask.Number))
@@ -167,6 +184,9 @@ func (c *Cluster) newJob(user string, d *api.V0044JobDescMsg) *jobRow {
 	j.Hold = j.Hold || j.Priority == zero32
 	c.settle(j, d, "JobHeldUser")
 	j.TresReqStr = fmt.Sprintf("cpu=%d,mem=%dM,node=%d,billing=%[1]d", j.Cpus.Number, j.memoryPerNode()*j.NodeCount.Number, j.NodeCount.Number)
+	if gpus := jobdesc.GPUs(d, j.NodeCount.Number); gpus > 0 {
+		j.TresReqStr += ",gres/gpu=" + job.Text(gpus)
+	}
 	return j
 }
 

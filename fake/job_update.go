@@ -120,6 +120,9 @@ func (c *Cluster) refuseJobField(r *request, j *jobRow, d *api.V0044JobDescMsg, 
 	case "memory_per_cpu", "memory_per_node":
 		return choose[int64](j.isPending(), 0, 2186)
 	case "time_limit":
+		if d.TimeLimit.Set && cmp.Or(d.TimeMinimum, j.TimeMinimum).Number > d.TimeLimit.Number {
+			return 2124
+		}
 		longer := d.TimeLimit.Infinite || j.TimeLimit.Set && d.TimeLimit.Number > j.TimeLimit.Number
 		return choose[int64](longer && !admin && !j.isPending(), 2002, 0)
 	case "time_minimum":

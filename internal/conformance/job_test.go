@@ -133,6 +133,8 @@ func TestJobUpdate(t *testing.T) {
 	Is(t, Err(l.jobs.Update(ctx, key, jobDesc{Partition: new("nosuch"), Extra: new("y")})), client.ErrInvalid)
 	Is(t, Err(l.jobs.Update(ctx, key, jobDesc{JobId: new(j.JobId + 1)})), client.ErrInvalid)
 	Equal(t, Must(l.jobs.Update(ctx, key, jobDesc{JobId: &j.JobId}))(t).Extra, "x")
+	Must(l.jobs.Update(ctx, key, jobDesc{Nice: new(int64(5))}))(t)
+	Equal(t, Must(l.jobs.Release(ctx, key))(t).Nice, 5) // it was not held, and Slurm would reset this
 	Equal(t, Must(l.jobs.Hold(ctx, key))(t).StateReason, "JobHeldAdmin")
 	Is(t, Err(l.jobs.Update(ctx, key, jobDesc{Priority: api.Uint32(5)})), client.ErrConflict)
 }
