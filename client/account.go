@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"slices"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
@@ -67,7 +68,8 @@ func getAccount(ctx context.Context, c *restClient, key types.ObjectKey, details
 
 func allAccounts(ctx context.Context, c *restClient, details *string) ([]types.V0044Account, error) {
 	params := &api.SlurmdbV0044GetAccountsParams{WithAssociations: details, WithCoordinators: details}
-	r, err := reply.Decode[accountsReply](c.api.SlurmdbV0044GetAccounts(ctx, params))
+	r, err := reply.List(ctx, func(r *accountsReply) *[]types.V0044Account { return &r.Accounts }, nil,
+		func(ctx context.Context) (*http.Response, error) { return c.api.SlurmdbV0044GetAccounts(ctx, params) })
 	return r.Accounts, err
 }
 

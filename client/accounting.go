@@ -86,19 +86,6 @@ func accountingFilter(name string) *string {
 	return &name
 }
 
-// selected returns the one value that the selectors allow in a field, or nil.
-func (o ListOptions) selected(field string) *string {
-	for _, s := range o.Selectors {
-		if s == nil {
-			continue
-		}
-		if value, found := s.RequiresExactMatch(field); found {
-			return &value
-		}
-	}
-	return nil
-}
-
 // switchedOn is a query parameter that is switched on.
 func switchedOn() *string { return new("true") }
 

@@ -75,7 +75,7 @@ func getAssociation(ctx context.Context, c *restClient, key types.ObjectKey, o G
 func listAssociations(ctx context.Context, c *restClient, o ListOptions) ([]types.V0044Association, types.ListMeta, error) {
 	items, err := assocQuery{
 		cluster: o.selected("cluster"), account: o.selected("account"), user: o.selected("user"),
-		partition: o.selected("partition"), parent: o.selected("parent_account"), inherited: o.Inherited,
+		partition: o.selected("partition"), parent: o.selected("parent_account"), inherited: o.Inherited, sieve: o.sieve,
 	}.send(ctx, c)
 	return items, types.ListMeta{}, err
 }
@@ -90,6 +90,7 @@ type assocQuery struct {
 	cluster, account, user, partition, parent *string
 	// below adds what lies below the account.
 	inherited, below bool
+	sieve            *reply.Sieve
 }
 
 // send returns the associations that match, and more where a name is no safe filter.
@@ -105,7 +106,7 @@ func (q assocQuery) send(ctx context.Context, c *restClient) ([]types.V0044Assoc
 		// Without the second, a "qos+=x" on an inherited list would read as the list [x].
 		params.ExcludeLimitsFromParents, params.IncludeTheRawQOSOrDeltaQos = switchedOn(), switchedOn()
 	}
-	r, err := reply.List(ctx, func(r *associationsReply) *[]types.V0044Association { return &r.Associations }, nil,
+	r, err := reply.List(ctx, func(r *associationsReply) *[]types.V0044Association { return &r.Associations }, q.sieve,
 		func(ctx context.Context) (*http.Response, error) {
 			return c.api.SlurmdbV0044GetAssociations(ctx, params, q.onlyAccounts)
 		})

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"time"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/bindings"
@@ -37,6 +38,8 @@ type restClient struct {
 	// api returns undecoded replies, for package reply.
 	api       *api.Client
 	onWarning func(context.Context, Warning)
+	// patience is maxPatience, or less under a short timeout.
+	patience time.Duration
 }
 
 func (c *restClient) Get(ctx context.Context, key types.ObjectKey, obj types.Object, opts ...GetOption) error {

@@ -64,7 +64,7 @@ type Config struct {
 	Logger *slog.Logger
 	// OnRequest is called when a request has ended, for metrics and traces.
 	OnRequest func(context.Context, RequestReport)
-	// OnWarning receives Slurm's warnings, from the goroutine that made the call.
+	// OnWarning receives Slurm's warnings, before the call that got them returns.
 	OnWarning func(context.Context, Warning)
 }
 
@@ -104,6 +104,7 @@ func New(cfg Config) (Client, error) {
 	return &restClient{
 		api:       &api.Client{Server: o.Endpoints[0].BaseURL(), Client: transport.New(o)},
 		onWarning: observed(cfg.OnWarning, cfg.Logger, logWarning),
+		patience:  min(maxPatience, o.Timeout/10),
 	}, nil
 }
 

@@ -76,6 +76,29 @@ func fieldTest(obj types.Object, r fields.Requirement) (func(types.Object) bool,
 	return func(obj types.Object) bool { return slices.Contains(field.Values(obj), value) == want }, nil
 }
 
+// selected returns the one value that the selectors allow in a field, or nil.
+func (o ListOptions) selected(field string) *string {
+	for _, s := range o.Selectors {
+		if s == nil {
+			continue
+		}
+		if value, found := s.RequiresExactMatch(field); found {
+			return &value
+		}
+	}
+	return nil
+}
+
+// exactly returns the value that the selectors require of one of the fields, or "".
+func (o ListOptions) exactly(fields ...string) string {
+	for _, name := range fields {
+		if value := o.selected(name); value != nil {
+			return *value
+		}
+	}
+	return ""
+}
+
 // updateTime returns IfChangedSince as the update_time parameter, or nil.
 func (o ListOptions) updateTime() *string {
 	if o.IfChangedSince.IsZero() {

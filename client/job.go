@@ -130,13 +130,13 @@ func (r *jobsReply) meta() (meta types.ListMeta) {
 
 // jobsUnder returns the record with an id and, if it is an array's or a leader's, its siblings.
 func jobsUnder(ctx context.Context, c *restClient, id int64) (*jobsReply, error) {
-	return readJobs(ctx, func(ctx context.Context) (*http.Response, error) {
+	return readJobs(ctx, nil, func(ctx context.Context) (*http.Response, error) {
 		return c.api.SlurmV0044GetJob(ctx, job.Text(id), nil)
 	})
 }
 
-func readJobs(ctx context.Context, send func(context.Context) (*http.Response, error)) (*jobsReply, error) {
-	r, err := reply.List(ctx, func(r *jobsReply) *[]types.V0044Job { return &r.Jobs }, nil, send)
+func readJobs(ctx context.Context, sieve *reply.Sieve, send func(context.Context) (*http.Response, error)) (*jobsReply, error) {
+	r, err := reply.List(ctx, func(r *jobsReply) *[]types.V0044Job { return &r.Jobs }, sieve, send)
 	return r, present(r.Jobs, err)
 }
 
@@ -193,25 +193,10 @@ func listJobs(ctx context.Context, c *restClient, o ListOptions) ([]types.V0044J
 	if params.UpdateTime != nil {
 		ctx = quietly(ctx)
 	}
-	r, err := readJobs(ctx, func(ctx context.Context) (*http.Response, error) { return c.api.SlurmV0044GetJobs(ctx, params) })
+	r, err := readJobs(ctx, o.sieve, func(ctx context.Context) (*http.Response, error) { return c.api.SlurmV0044GetJobs(ctx, params) })
 	// "Unchanged" is a 200 with no jobs, no last_update and a warning.
 	if err == nil && params.UpdateTime != nil && len(r.Jobs) == 0 && r.meta().LastUpdate.IsZero() {
 		err = ErrNotModified
 	}
 	return r.Jobs, r.meta(), err
-}
-
-// exactly returns the value that the selectors require of one of the fields, or "".
-func (o ListOptions) exactly(fields ...string) string {
-	for _, name := range fields {
-		for _, selector := range o.Selectors {
-			if selector == nil {
-				continue
-			}
-			if value, found := selector.RequiresExactMatch(name); found {
-				return value
-			}
-		}
-	}
-	return ""
 }

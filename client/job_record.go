@@ -109,14 +109,10 @@ func listJobRecords(ctx context.Context, c *restClient, o ListOptions) ([]types.
 		return nil, types.ListMeta{}, err
 	}
 	matches, err := o.Matcher(&types.V0044JobRecord{})
-	kept := 0
-	for i := 0; err == nil && i < len(runs); i++ {
-		if matches(&runs[i]) {
-			runs[kept] = runs[i]
-			kept++
-		}
+	if err != nil {
+		return nil, types.ListMeta{}, err
 	}
-	return latestRuns(runs[:kept]), types.ListMeta{}, err
+	return latestRuns(reply.Sift(&reply.Sieve{Keep: matches}, runs)), types.ListMeta{}, nil
 }
 
 func queryJobRecords(ctx context.Context, c *restClient, o ListOptions) ([]types.V0044JobRecord, error) {

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"net/http"
 	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
@@ -35,17 +36,24 @@ var jobStateKind = &resource[types.V0044JobState, *types.V0044JobState, none, no
 		if id := o.exactly("id"); id != "" {
 			ids = append(ids, id)
 		}
-		rows, err := jobStates(ctx, c, ids...)
+		rows, err := siftJobStates(ctx, c, o.sieve, ids)
 		return rows, types.ListMeta{}, err
 	},
 }
 
 // jobStates returns the rows of the given jobs and maybe of their siblings, or without ids all rows.
 func jobStates(ctx context.Context, c *restClient, ids ...string) ([]types.V0044JobState, error) {
-	r, err := reply.Decode[struct {
+	return siftJobStates(ctx, c, nil, ids)
+}
+
+func siftJobStates(ctx context.Context, c *restClient, sieve *reply.Sieve, ids []string) ([]types.V0044JobState, error) {
+	params := &api.SlurmV0044GetJobsStateParams{JobId: ids}
+	type statesReply struct {
 		reply.Envelope
 		Jobs []types.V0044JobState `json:"jobs"`
-	}](c.api.SlurmV0044GetJobsState(ctx, &api.SlurmV0044GetJobsStateParams{JobId: ids}))
+	}
+	r, err := reply.List(ctx, func(r *statesReply) *[]types.V0044JobState { return &r.Jobs }, sieve,
+		func(ctx context.Context) (*http.Response, error) { return c.api.SlurmV0044GetJobsState(ctx, params) })
 	return r.Jobs, present(r.Jobs, err)
 }
 

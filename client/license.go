@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/slurmclient/slurm-client/internal/reply"
 	"github.com/slurmclient/slurm-client/types"
@@ -20,9 +21,11 @@ func Licenses(c Client) LicenseInterface {
 var licenseKind = listOnly(listLicenses)
 
 func listLicenses(ctx context.Context, c *restClient, _ ListOptions) ([]types.V0044License, types.ListMeta, error) {
-	r, err := reply.Decode[struct {
+	type licensesReply struct {
 		reply.Envelope
 		Licenses []types.V0044License `json:"licenses"`
-	}](c.api.SlurmV0044GetLicenses(ctx))
+	}
+	r, err := reply.List(ctx, func(r *licensesReply) *[]types.V0044License { return &r.Licenses }, nil,
+		func(ctx context.Context) (*http.Response, error) { return c.api.SlurmV0044GetLicenses(ctx) })
 	return r.Licenses, types.ListMeta{}, err
 }

@@ -111,9 +111,9 @@ func recountNodes(ctx context.Context, c *restClient) error {
 
 // listNodes sends no update_time: Slurm answers 304 although a node's partitions
 // have changed, and 25.11 fails when the nodes have changed and the partitions have not.
-func listNodes(ctx context.Context, c *restClient, _ ListOptions) ([]types.V0044Node, types.ListMeta, error) {
+func listNodes(ctx context.Context, c *restClient, o ListOptions) ([]types.V0044Node, types.ListMeta, error) {
 	params := &api.SlurmV0044GetNodesParams{Flags: everyNode[api.SlurmV0044GetNodesParamsFlags]()}
-	r, err := reply.List(ctx, func(r *nodesReply) *[]types.V0044Node { return &r.Nodes }, nil,
+	r, err := reply.List(ctx, func(r *nodesReply) *[]types.V0044Node { return &r.Nodes }, o.sieve,
 		func(ctx context.Context) (*http.Response, error) { return c.api.SlurmV0044GetNodes(ctx, params) })
 	return r.Nodes, types.ListMeta{}, err
 }

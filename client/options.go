@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/fields"
 
+	"github.com/slurmclient/slurm-client/internal/reply"
 	"github.com/slurmclient/slurm-client/types"
 )
 
@@ -42,6 +43,10 @@ type ListOptions struct {
 
 	// accepts tells, for each typed predicate, whether it takes an object's kind.
 	accepts []func(types.Object) bool
+	// handOn gets every object, unfiltered, in the place of the list.
+	handOn func(types.Object)
+	// sieve is for a kind to pass to reply.List, so that objects are dropped while they arrive.
+	sieve *reply.Sieve
 }
 
 // CreateOptions is what the options of a Create resolve into, for wrappers to read.

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"net/http"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/reply"
@@ -26,10 +27,12 @@ var partitionKind = listOnly(listPartitions)
 
 func listPartitions(ctx context.Context, c *restClient, _ ListOptions) ([]types.V0044Partition, types.ListMeta, error) {
 	params := &api.SlurmV0044GetPartitionsParams{Flags: []api.SlurmV0044GetPartitionsParamsFlags{"ALL"}}
-	r, err := reply.Decode[struct {
+	type partitionsReply struct {
 		reply.Envelope
 		Partitions []types.V0044Partition `json:"partitions"`
-	}](c.api.SlurmV0044GetPartitions(ctx, params))
+	}
+	r, err := reply.List(ctx, func(r *partitionsReply) *[]types.V0044Partition { return &r.Partitions }, nil,
+		func(ctx context.Context) (*http.Response, error) { return c.api.SlurmV0044GetPartitions(ctx, params) })
 	return r.Partitions, types.ListMeta{}, present(r.Partitions, err)
 }
 

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"net/http"
 	"strconv"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
@@ -74,7 +75,8 @@ func listQos(ctx context.Context, c *restClient, _ ListOptions) ([]types.V0044Qo
 
 // allQos sends no filter, since Slurm ignores them all.
 func allQos(ctx context.Context, c *restClient) ([]types.V0044Qos, error) {
-	r, err := reply.Decode[qosReply](c.api.SlurmdbV0044GetQos(ctx, nil))
+	r, err := reply.List(ctx, func(r *qosReply) *[]types.V0044Qos { return &r.Qos }, nil,
+		func(ctx context.Context) (*http.Response, error) { return c.api.SlurmdbV0044GetQos(ctx, nil) })
 	return r.Qos, present(r.Qos, err)
 }
 

@@ -28,25 +28,25 @@ func (r *resource[T, P, C, U]) List(ctx context.Context, c *restClient, list typ
 	if err != nil {
 		return err
 	}
+	kind := object.Kind(P(new(T)))
+	// Always here too, because Slurm ignores several filters without a word.
+	o.sieve = &reply.Sieve{HandsOn: o.handOn != nil, Keep: func(obj types.Object) bool {
+		object.Stamp(obj, kind)
+		if o.handOn != nil {
+			o.handOn(obj)
+			return false
+		}
+		return matches(obj)
+	}}
 	items, meta, err := r.list(ctx, c, o)
 	if err = present(items, err); err != nil {
 		return err
 	}
-	kind := object.Kind(P(new(T)))
-	kept := 0
-	for i := range items {
-		object.Stamp(P(&items[i]), kind)
-		// Always here too, because Slurm ignores several filters without a word.
-		if !matches(P(&items[i])) {
-			continue
-		}
-		if kept != i {
-			items[kept] = items[i]
-		}
-		kept++
+	if !o.sieve.Used {
+		items = reply.Sift(o.sieve, items)
 	}
-	if kept < len(items) {
-		items = slices.Clone(items[:kept:kept])
+	if len(items) < cap(items)/2 {
+		items = slices.Clone(items[:len(items):len(items)]) // or a few objects would hold the memory of many
 	}
 	*object.Items[T](list), *list.GetListMeta() = items, meta
 	object.Stamp(list, kind+"List")

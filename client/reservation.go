@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"net/http"
 	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
@@ -81,7 +82,9 @@ func getReservation(ctx context.Context, c *restClient, key types.ObjectKey, _ G
 }
 
 func listReservations(ctx context.Context, c *restClient, o ListOptions) ([]types.V0044Reservation, types.ListMeta, error) {
-	r, err := reply.Decode[reservationReply](c.api.SlurmV0044GetReservations(ctx, &api.SlurmV0044GetReservationsParams{UpdateTime: o.updateTime()}))
+	params := &api.SlurmV0044GetReservationsParams{UpdateTime: o.updateTime()}
+	r, err := reply.List(ctx, func(r *reservationReply) *[]types.V0044Reservation { return &r.Reservations }, nil,
+		func(ctx context.Context) (*http.Response, error) { return c.api.SlurmV0044GetReservations(ctx, params) })
 	at, _ := r.LastUpdate.Time()
 	return r.Reservations, types.ListMeta{LastUpdate: at}, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"net/http"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/reply"
@@ -25,12 +26,16 @@ var shareKind = listOnly(listShares)
 
 // listShares sends no filter, since Slurm ignores them.
 func listShares(ctx context.Context, c *restClient, _ ListOptions) ([]types.V0044Share, types.ListMeta, error) {
-	r, err := reply.Decode[struct {
+	type sharesReply struct {
 		reply.Envelope
 		Shares struct {
 			Shares []types.V0044Share `json:"shares"`
 		} `json:"shares"`
-	}](c.api.SlurmV0044GetShares(ctx, &api.SlurmV0044GetSharesParams{}))
+	}
+	r, err := reply.List(ctx, func(r *sharesReply) *[]types.V0044Share { return &r.Shares.Shares }, nil,
+		func(ctx context.Context) (*http.Response, error) {
+			return c.api.SlurmV0044GetShares(ctx, &api.SlurmV0044GetSharesParams{})
+		})
 	// A bad token and a dead controller both give "unspecified error".
 	if slurmerr.Has(err, -1) {
 		err = cmp.Or(checkToken(ctx, c), err)

@@ -16,7 +16,10 @@ type Reader[T, L any] interface {
 	Get(ctx context.Context, key types.ObjectKey, opts ...GetOption) (*T, error)
 	// List returns every object that the options select.
 	List(ctx context.Context, opts ...ListOption) (*L, error)
-	// All yields what List returns, one object at a time. An error is yielded last, with a nil object.
+	// All yields what List returns, one object at a time. An error is yielded last, with a
+	// nil object, and may follow some objects. On a client made by [New], jobs, job states, nodes
+	// and associations are yielded while the reply arrives, so that memory stays flat. Once the loop's
+	// body has kept Slurm waiting for 3 seconds in all, the rest is read into memory.
 	All(ctx context.Context, opts ...ListOption) iter.Seq2[*T, error]
 }
 
@@ -42,22 +45,6 @@ func (t typed[T, L, C, U]) Get(ctx context.Context, key types.ObjectKey, opts ..
 func (t typed[T, L, C, U]) List(ctx context.Context, opts ...ListOption) (*L, error) {
 	list := new(L)
 	return result(list, t.c.List(ctx, any(list).(types.ObjectList), opts...))
-}
-
-func (t typed[T, L, C, U]) All(ctx context.Context, opts ...ListOption) iter.Seq2[*T, error] {
-	return func(yield func(*T, error) bool) {
-		list := any(new(L)).(types.ObjectList)
-		if err := t.c.List(ctx, list, opts...); err != nil {
-			yield(nil, err)
-			return
-		}
-		items := *object.Items[T](list)
-		for i := range items {
-			if !yield(&items[i], nil) {
-				return
-			}
-		}
-	}
 }
 
 func (t typed[T, L, C, U]) Create(ctx context.Context, req C, opts ...CreateOption) (*T, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
@@ -69,7 +70,8 @@ func getUser(ctx context.Context, c *restClient, key types.ObjectKey, details *s
 
 func allUsers(ctx context.Context, c *restClient, details *string, level *api.SlurmdbV0044GetUsersParamsAdminLevel) ([]types.V0044User, error) {
 	params := &api.SlurmdbV0044GetUsersParams{WithAssocs: details, WithCoords: details, WithWckeys: details, AdminLevel: level}
-	r, err := reply.Decode[usersReply](c.api.SlurmdbV0044GetUsers(ctx, params))
+	r, err := reply.List(ctx, func(r *usersReply) *[]types.V0044User { return &r.Users }, nil,
+		func(ctx context.Context) (*http.Response, error) { return c.api.SlurmdbV0044GetUsers(ctx, params) })
 	return r.Users, err
 }
 

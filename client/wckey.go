@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"net/http"
 	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
@@ -55,10 +56,12 @@ func getWCKey(ctx context.Context, c *restClient, key types.ObjectKey, _ GetOpti
 // queryWCKeys returns the wckeys that match, and more where a name is empty or no safe filter.
 func queryWCKeys(ctx context.Context, c *restClient, cluster, user, name string) ([]types.V0044WCKey, error) {
 	params := &api.SlurmdbV0044GetWckeysParams{Cluster: accountingFilter(cluster), User: accountingFilter(user), Name: accountingFilter(name)}
-	r, err := reply.Decode[struct {
+	type wckeysReply struct {
 		reply.Envelope
 		WCKeys []types.V0044WCKey `json:"wckeys"`
-	}](c.api.SlurmdbV0044GetWckeys(ctx, params))
+	}
+	r, err := reply.List(ctx, func(r *wckeysReply) *[]types.V0044WCKey { return &r.WCKeys }, nil,
+		func(ctx context.Context) (*http.Response, error) { return c.api.SlurmdbV0044GetWckeys(ctx, params) })
 	return r.WCKeys, present(r.WCKeys, err)
 }
 

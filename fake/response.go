@@ -53,15 +53,22 @@ func (r response) encode() (contentType string, body []byte) {
 	case r.status == http.StatusNotModified, r.status == http.StatusNoContent:
 		return "", nil
 	}
-	all := payload{"meta": &meta, "errors": orEmpty(r.errors), "warnings": orEmpty(r.warnings)}
-	for key, value := range r.payload {
-		all[key] = value
+	body = mustEncode(payload{"meta": &meta, "errors": orEmpty(r.errors), "warnings": orEmpty(r.warnings)})
+	if len(r.payload) > 0 {
+		// The payload comes first, as in Slurm, which lets the client decode a list while it arrives.
+		first := mustEncode(r.payload)
+		first[len(first)-1] = ','
+		body = append(first, body[1:]...)
 	}
-	body, err := json.Marshal(all)
+	return "application/json", body
+}
+
+func mustEncode(p payload) []byte {
+	body, err := json.Marshal(p)
 	if err != nil {
 		panic("fake: encoding a reply: " + err.Error())
 	}
-	return "application/json", body
+	return body
 }
 
 var meta = api.V0044OpenapiMeta{

@@ -1,12 +1,16 @@
 package reply
 
 import (
+	"bytes"
 	"context"
 	"net/http"
 	"reflect"
 	"slices"
+	"sync/atomic"
 
 	json "github.com/goccy/go-json"
+
+	"github.com/slurmclient/slurm-client/types"
 )
 
 // Sink takes the body of a 200 while it arrives, so that the transport need not hold it all.
@@ -15,27 +19,52 @@ type Sink interface {
 	Consume(*Source) ([]byte, error)
 	// Repeatable reports whether another attempt can still take this one's place.
 	Repeatable() bool
+	take() bool
 }
 
 type sinkKey struct{}
 
-// SinkFrom returns the sink of a request's context, or nil.
-func SinkFrom(ctx context.Context) Sink {
-	sink, _ := ctx.Value(sinkKey{}).(Sink)
-	return sink
+// TakeSink returns the sink of a request's context, or nil. It gives each out
+// once, because a token provider or a hook may send requests on that context too.
+func TakeSink(ctx context.Context) Sink {
+	if sink, ok := ctx.Value(sinkKey{}).(Sink); ok && sink.take() {
+		return sink
+	}
+	return nil
 }
 
-// Sieve sees a list's objects, a batch at a time, before they are kept.
-type Sieve[T any] struct {
-	// Keep returns the part of a batch to keep. It may rearrange the batch, but not hold on to it.
-	Keep func([]T) []T
-	// HandsOn says that Keep passes objects to the caller, so that no batch may come twice.
+// Sieve sees a list's objects before they are kept.
+type Sieve struct {
+	// Keep reports whether the list gets an object. It must not hold on to its argument.
+	Keep func(types.Object) bool
+	// HandsOn says that Keep passes objects to the caller, so that none may come twice.
 	HandsOn bool
+	// Used says that a List has put its objects through the sieve.
+	Used bool
+}
+
+// Sift returns the objects that a sieve keeps, in the memory of objects. A nil sieve keeps all.
+func Sift[T any](s *Sieve, objects []T) []T {
+	if s == nil {
+		return objects
+	}
+	s.Used = true
+	kept := 0
+	for i := range objects {
+		if !s.Keep(any(&objects[i]).(types.Object)) {
+			continue
+		}
+		if kept != i {
+			objects[kept] = objects[i]
+		}
+		kept++
+	}
+	return objects[:kept]
 }
 
 // List is Decode for a reply that may hold a long list, which items points to.
 // It decodes while the body arrives. sieve may be nil.
-func List[R, T any, P enveloped[R]](ctx context.Context, items func(*R) *[]T, sieve *Sieve[T],
+func List[R, T any, P enveloped[R]](ctx context.Context, items func(*R) *[]T, sieve *Sieve,
 	send func(context.Context) (*http.Response, error),
 ) (*R, error) {
 	sink := &listSink[R, T]{items: items, sieve: sieve}
@@ -44,30 +73,23 @@ func List[R, T any, P enveloped[R]](ctx context.Context, items func(*R) *[]T, si
 	if err != nil || *last == nil {
 		return out, err
 	}
-	switch kept := sink.sift(*last); {
-	case sink.kept != nil:
-		*last = append(sink.kept, kept...)
-	case len(kept) < len(*last):
-		*last = append([]T{}, kept...)
+	if *last = Sift(sieve, *last); sink.kept != nil {
+		*last = append(sink.kept, *last...)
 	}
 	return out, nil
 }
 
 type listSink[R, T any] struct {
 	items func(*R) *[]T
-	sieve *Sieve[T]
+	sieve *Sieve
 	kept  []T
 	seen  int64
+	taken atomic.Bool
 }
+
+func (s *listSink[R, T]) take() bool { return !s.taken.Swap(true) }
 
 func (s *listSink[R, T]) Repeatable() bool { return s.seen == 0 || s.sieve == nil || !s.sieve.HandsOn }
-
-func (s *listSink[R, T]) sift(batch []T) []T {
-	if s.sieve == nil {
-		return batch
-	}
-	return s.sieve.Keep(batch)
-}
 
 func (s *listSink[R, T]) Consume(src *Source) ([]byte, error) {
 	s.kept, s.seen = nil, 0
@@ -77,7 +99,7 @@ func (s *listSink[R, T]) Consume(src *Source) ([]byte, error) {
 		if s.seen += int64(len(batch)); s.seen > most {
 			return ErrTooLarge
 		}
-		batch = s.sift(batch)
+		batch = Sift(s.sieve, batch)
 		if total := len(s.kept) + len(batch); total > cap(s.kept) {
 			// Room for the whole list at the rate so far, which saves copying it as it grows.
 			expected := min(int64(float64(total)/share*1.05), most)
@@ -97,7 +119,8 @@ func (s *listSink[R, T]) Consume(src *Source) ([]byte, error) {
 
 func (s *listSink[R, T]) isList(head []byte) bool {
 	empty := new(R)
-	return json.Unmarshal(slices.Concat(head, []byte("]}")), empty) == nil && *s.items(empty) != nil
+	ends := bytes.Repeat([]byte("}"), bytes.Count(head, []byte("{")))
+	return json.Unmarshal(slices.Concat(head, []byte("]"), ends), empty) == nil && *s.items(empty) != nil
 }
 
 // longestList counts the entries of a reply's longest list without keeping them.

@@ -22,12 +22,12 @@ type jobsReply struct {
 }
 
 // listJobs decodes body as the transport and a kind would, in pieces of the given size.
-func listJobs(body io.Reader, size int64, piece int, sieve *Sieve[types.V0044Job]) (*jobsReply, error) {
+func listJobs(body io.Reader, size int64, piece int, sieve *Sieve) (*jobsReply, error) {
 	defer func(old int) { pieceSize = old }(pieceSize)
 	pieceSize = piece
 	return List(context.Background(), func(r *jobsReply) *[]types.V0044Job { return &r.Jobs }, sieve,
 		func(ctx context.Context) (*http.Response, error) {
-			rest, err := SinkFrom(ctx).Consume(&Source{Body: body, Size: size, Limit: 64 << 20})
+			rest, err := TakeSink(ctx).Consume(&Source{Body: body, Size: size, Limit: 64 << 20})
 			return &http.Response{StatusCode: http.StatusOK, Body: NewBody(rest, false, ""), Request: new(http.Request).WithContext(ctx)}, err
 		})
 }
@@ -85,18 +85,15 @@ func FuzzListAgreesWithEncodingJSON(f *testing.F) {
 	})
 }
 
-func TestALongListComesInBatches(t *testing.T) {
-	body := `{"jobs":[` + strings.Repeat(jobTexts[0]+",", 999) + jobTexts[1] + "]}"
-	largest := 0
-	got, err := listJobs(strings.NewReader(body), -1, 1024, &Sieve[types.V0044Job]{Keep: func(batch []types.V0044Job) []types.V0044Job {
-		largest = max(largest, len(batch))
-		if last := len(batch) - 1; batch[last].Account == "b" {
-			return batch[last:]
-		}
-		return nil
+func TestALongListIsSiftedWhileItArrives(t *testing.T) {
+	body := strings.NewReader(`{"jobs":[` + strings.Repeat(jobTexts[0]+",", 999) + jobTexts[1] + "]}")
+	unread := 0
+	got, err := listJobs(body, -1, 1024, &Sieve{Keep: func(obj types.Object) bool {
+		unread = max(unread, body.Len())
+		return obj.(*types.V0044Job).Account == "b"
 	}})
-	if err != nil || len(got.Jobs) != 1 || largest > 30 {
-		t.Errorf("got %d jobs in batches of up to %d, and the error %v", len(got.Jobs), largest, err)
+	if err != nil || len(got.Jobs) != 1 || int64(unread) < body.Size()/2 {
+		t.Errorf("got %d jobs, the first with %d bytes unread, and the error %v", len(got.Jobs), unread, err)
 	}
 }
 

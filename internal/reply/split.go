@@ -12,9 +12,9 @@ import (
 // pieceSize keeps a piece, and the decoder's copy of it, in a core's cache. Tests lower it.
 var pieceSize = 128 << 10
 
-// listStart matches a reply whose first key holds a list of objects. It captures
-// the text up to the list's "[", and the first object's up to its first colon.
-var listStart = regexp.MustCompile(`^(\s*\{\s*"\w+"\s*:\s*\[)\s*(\{\s*"\w+"\s*:)`)
+// listStart matches a reply whose first key holds a list of objects, or an object whose first
+// key does. It captures the text up to the list's "[", and the first object's up to its first colon.
+var listStart = regexp.MustCompile(`^((?:\s*\{\s*"\w+"\s*:){1,2}\s*\[)\s*(\{\s*"\w+"\s*:)`)
 
 // piece is a run of a list's objects, in brackets.
 type piece[T any] struct {

@@ -150,7 +150,7 @@ func (t *Transport) newExchange(req *http.Request) (*exchange, error) {
 		// The builders let a name such as ".." collapse the path.
 		return nil, slurmerr.New(slurmerr.ErrInvalid, "a name in the path is empty, \".\" or \"..\"")
 	}
-	x.write, x.sink, x.report = x.route.Writes(), reply.SinkFrom(req.Context()), &Report{Operation: x.route.Operation()}
+	x.write, x.sink, x.report = x.route.Writes(), reply.TakeSink(req.Context()), &Report{Operation: x.route.Operation()}
 	if req.Body != nil {
 		defer func() { _ = req.Body.Close() }()
 		// Read whole, because slurmrestd needs a Content-Length.
