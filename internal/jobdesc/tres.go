@@ -2,6 +2,7 @@ package jobdesc
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -52,9 +53,29 @@ func Entries(list *string) []string {
 // Count adds up the entries of list that have the name, whatever their model.
 func Count(list *string, name string) (n int64) {
 	for _, entry := range Entries(list) {
-		if t := ParseTres(entry); t.Name == name || "gres/"+t.Name == name {
+		if t := ParseTres(entry); t.is(name) {
 			n = Add(n, t.Count)
 		}
 	}
 	return n
+}
+
+// Join makes a list of the entries that are not empty, or nil.
+func Join(entries ...string) *string {
+	if entries = slices.DeleteFunc(entries, func(s string) bool { return s == "" }); len(entries) == 0 {
+		return nil
+	}
+	return new(strings.Join(entries, ","))
+}
+
+// Without returns list without the entries that have the name.
+func Without(list *string, name string) *string {
+	return Join(slices.DeleteFunc(Entries(list), func(entry string) bool { return ParseTres(entry).is(name) })...)
+}
+
+func (t Tres) is(name string) bool { return t.Name == name || "gres/"+t.Name == name }
+
+// String returns the entry as tres_per_task has it: "gres/gpu:h100=2".
+func (t Tres) String() string {
+	return strings.TrimSuffix(t.Name+":"+t.Model, ":") + "=" + strconv.FormatInt(t.Count, 10)
 }
