@@ -61,7 +61,7 @@ type accountsReply struct {
 func getAccount(ctx context.Context, c *restClient, key types.ObjectKey, details *string) (*types.V0044Account, error) {
 	return getMember(key, func(name string) ([]types.V0044Account, error) {
 		params := &api.SlurmdbV0044GetAccountParams{WithAssocs: details, WithCoords: details}
-		r, err := reply.Decode[accountsReply](c.api.SlurmdbV0044GetAccount(ctx, name, params, escapeName))
+		r, err := reply.Decode[accountsReply](c.api.SlurmdbV0044GetAccount(ctx, name, params))
 		return r.Accounts, err
 	}, func() ([]types.V0044Account, error) { return allAccounts(ctx, c, details) })
 }
@@ -166,6 +166,6 @@ func deleteAccount(ctx context.Context, c *restClient, stored *types.V0044Accoun
 	r, err := reply.Decode[struct {
 		reply.Envelope
 		Removed []string `json:"removed_accounts"`
-	}](c.api.SlurmdbV0044DeleteAccount(ctx, name, escapeName))
+	}](c.api.SlurmdbV0044DeleteAccount(ctx, name))
 	return removedAny(r.Removed, err)
 }

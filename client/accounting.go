@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"errors"
-	"net/http"
 	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
@@ -121,12 +120,3 @@ func afterCreate(ctx context.Context, err error) {
 		reply.Warn(ctx, api.V0044OpenapiWarning{Description: "created, but: " + err.Error()})
 	}
 }
-
-// escapeName finishes escaping the name that ends a path. The bindings leave
-// characters such as "@" and "$" as they are, and slurmrestd then finds no route.
-func escapeName(_ context.Context, req *http.Request) error {
-	req.URL.RawPath = pathPunctuation.Replace(req.URL.EscapedPath())
-	return nil
-}
-
-var pathPunctuation = strings.NewReplacer("@", "%40", "$", "%24", "&", "%26", "=", "%3D", ":", "%3A")

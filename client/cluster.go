@@ -52,7 +52,7 @@ type clustersReply struct {
 
 func getCluster(ctx context.Context, c *restClient, key types.ObjectKey, _ GetOptions) (*types.V0044Cluster, error) {
 	return getMember(key, func(name string) ([]types.V0044Cluster, error) {
-		r, err := reply.Decode[clustersReply](c.api.SlurmdbV0044GetCluster(ctx, name, nil, escapeName))
+		r, err := reply.Decode[clustersReply](c.api.SlurmdbV0044GetCluster(ctx, name, nil))
 		return r.Clusters, err
 	}, func() ([]types.V0044Cluster, error) { return allClusters(ctx, c) })
 }
@@ -75,7 +75,7 @@ func deleteCluster(ctx context.Context, c *restClient, stored *types.V0044Cluste
 	r, err := reply.Decode[struct {
 		reply.Envelope
 		Removed []string `json:"deleted_clusters"`
-	}](c.api.SlurmdbV0044DeleteCluster(ctx, name, nil, escapeName))
+	}](c.api.SlurmdbV0044DeleteCluster(ctx, name, nil))
 	return removedAny(r.Removed, err)
 }
 

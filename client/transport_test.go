@@ -208,6 +208,6 @@ func TestRequestsInFlightAreCapped(t *testing.T) {
 func TestTextStaysTextInAPath(t *testing.T) {
 	var got string
 	c := serving(t, client.Config{}, func(_ http.ResponseWriter, r *http.Request) { got = r.RequestURI })
-	OK(t, Err(c.API().SlurmV0044GetReservationWithResponse(t.Context(), "a+b,c/d?e f%", nil)))
-	Equal(t, got, "/slurm/v0.0.44/reservation/a%2Bb%2Cc%2Fd%3Fe%20f%25")
+	OK(t, Err(c.API().SlurmV0044GetReservationWithResponse(t.Context(), "a+b,c/d?e f%@$&=:", nil)))
+	Equal(t, got, "/slurm/v0.0.44/reservation/a%2Bb%2Cc%2Fd%3Fe%20f%25%40%24%26%3D%3A")
 }

@@ -63,7 +63,7 @@ type usersReply struct {
 func getUser(ctx context.Context, c *restClient, key types.ObjectKey, details *string) (*types.V0044User, error) {
 	return getMember(key, func(name string) ([]types.V0044User, error) {
 		params := &api.SlurmdbV0044GetUserParams{WithAssocs: details, WithCoords: details, WithWckeys: details}
-		r, err := reply.Decode[usersReply](c.api.SlurmdbV0044GetUser(ctx, name, params, escapeName))
+		r, err := reply.Decode[usersReply](c.api.SlurmdbV0044GetUser(ctx, name, params))
 		return r.Users, err
 	}, func() ([]types.V0044User, error) { return allUsers(ctx, c, details, nil) })
 }
@@ -96,7 +96,7 @@ func createUser(ctx context.Context, c *restClient, key types.ObjectKey, want *a
 // isDeletedUser reports whether slurmdbd keeps the row of a deleted user, as it does for any
 // that ran a job or was a day old. A POST then updates that row, and leaves it deleted.
 func isDeletedUser(ctx context.Context, c *restClient, name string) (bool, error) {
-	r, err := reply.Decode[usersReply](c.api.SlurmdbV0044GetUser(quietly(ctx), name, &api.SlurmdbV0044GetUserParams{WithDeleted: switchedOn()}, escapeName))
+	r, err := reply.Decode[usersReply](c.api.SlurmdbV0044GetUser(quietly(ctx), name, &api.SlurmdbV0044GetUserParams{WithDeleted: switchedOn()}))
 	return len(r.Users) > 0, present(r.Users, err)
 }
 
@@ -158,6 +158,6 @@ func deleteUser(ctx context.Context, c *restClient, stored *types.V0044User, o D
 	r, err := reply.Decode[struct {
 		reply.Envelope
 		Removed []string `json:"removed_users"`
-	}](c.api.SlurmdbV0044DeleteUser(ctx, name, escapeName))
+	}](c.api.SlurmdbV0044DeleteUser(ctx, name))
 	return removedAny(r.Removed, err)
 }

@@ -111,7 +111,7 @@ func removeWCKey(ctx context.Context, c *restClient, name string) error {
 	r, err := reply.Decode[struct {
 		reply.Envelope
 		Removed []string `json:"deleted_wckeys"`
-	}](c.api.SlurmdbV0044DeleteWckey(ctx, name, escapeName))
+	}](c.api.SlurmdbV0044DeleteWckey(ctx, name))
 	if err == nil && r.Removed != nil && len(r.Removed) == 0 {
 		return ErrNotModified
 	}

@@ -140,8 +140,8 @@ func (t *Transport) Do(req *http.Request) (*http.Response, error) {
 	return out.resp, nil
 }
 
-// pathEscaper mends the generated builders' paths: slurmrestd has no route for a raw "+" or ",".
-var pathEscaper = strings.NewReplacer("+", "%2B", ",", "%2C")
+// pathEscaper mends the generated builders' paths: slurmrestd has no route for the punctuation that they leave raw.
+var pathEscaper = strings.NewReplacer("+", "%2B", ",", "%2C", "@", "%40", "$", "%24", "&", "%26", "=", "%3D", ":", "%3A")
 
 func (t *Transport) newExchange(req *http.Request) (*exchange, error) {
 	path := strings.TrimPrefix(req.URL.EscapedPath(), t.Endpoints[0].base.EscapedPath())
