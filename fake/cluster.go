@@ -9,6 +9,7 @@ import (
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/client"
 	"github.com/slurmclient/slurm-client/client/auth"
+	"github.com/slurmclient/slurm-client/internal/fault"
 	"github.com/slurmclient/slurm-client/internal/object"
 	"github.com/slurmclient/slurm-client/types"
 )
@@ -19,6 +20,7 @@ const clusterName = "lab"
 type Cluster struct {
 	mu      sync.Mutex
 	stopped map[Daemon]bool
+	faults  fault.Injector
 	// uids holds the Unix users.
 	uids map[string]int64
 
@@ -48,7 +50,7 @@ func (c *Cluster) Config() client.Config {
 	return client.Config{
 		Server:     "http://fake.invalid",
 		Token:      auth.Static("fake-token"),
-		HTTPClient: &http.Client{Transport: inProcess{c}},
+		HTTPClient: &http.Client{Transport: network{c}},
 	}
 }
 

@@ -7,7 +7,8 @@
 //
 //	c := fake.NewClientBuilder().WithObjects(qos).Build()
 //
-// Use a [Cluster] to move jobs through their life, act as another user, or stop a daemon.
+// Use a [Cluster] to move jobs through their life, act as another user, stop a daemon,
+// or lose and spoil replies.
 //
 // A new cluster is a small site named "lab":
 //

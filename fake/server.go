@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	json "github.com/goccy/go-json"
+
+	"github.com/slurmclient/slurm-client/internal/fault"
 )
 
 // maxRequestBytes is slurmrestd's limit.
@@ -50,15 +52,7 @@ func withBody[B any](h func(*Cluster, *request, *B) response) handler {
 
 // ServeHTTP answers as slurmrestd does. See [Token] for whom a request acts as.
 func (c *Cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	resp, err := inProcess{c}.RoundTrip(r)
-	if err != nil {
-		panic(http.ErrAbortHandler) // net/http's way to drop a connection
-	}
-	defer func() { _ = resp.Body.Close() }()
-	w.Header()["Content-Type"] = resp.Header["Content-Type"]
-	w.Header().Set("Content-Length", strconv.FormatInt(resp.ContentLength, 10))
-	w.WriteHeader(resp.StatusCode)
-	_, _ = io.Copy(w, resp.Body)
+	fault.Serve(w, r, network{c})
 }
 
 // inProcess is the transport of the fake's own clients.
