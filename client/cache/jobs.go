@@ -10,8 +10,10 @@ import (
 	"github.com/slurmclient/slurm-client/types"
 )
 
-// checkJobs finds the jobs that have changed from the list of their states,
-// which is a hundredth of the list of jobs.
+// rowsPerJob is how many rows of states are as large as one job.
+const rowsPerJob = 100
+
+// checkJobs finds the jobs that have changed from the list of their states.
 func (s *store) checkJobs(ctx context.Context) error {
 	began, states := s.clock.now(), &types.V0044JobStateList{}
 	if err := s.inner.List(ctx, states, client.SkipCache); err != nil {
@@ -35,7 +37,7 @@ func (s *store) checkJobs(ctx context.Context) error {
 			s.observe(began, key, nil)
 		}
 	}
-	s.rows = rows
+	s.rows, s.rowCount = rows, len(states.Items)
 	return nil
 }
 

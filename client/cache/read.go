@@ -104,7 +104,8 @@ func (s *store) held(ctx context.Context, key types.ObjectKey) (types.Object, er
 		s.mu.RLock()
 	}
 	defer s.mu.RUnlock()
-	e, checks := s.entries[key], &s.progress[check]
+	e, obj := s.resolve(key)
+	checks := &s.progress[check]
 	// After a write, one Get is cheaper than the refresh that a List waits for.
 	if e == nil || e.inDoubt() && s.progress[repair].behind() || checks.behind() && e.asOf < checks.wanted {
 		return nil, nil
@@ -112,7 +113,7 @@ func (s *store) held(ctx context.Context, key types.ObjectKey) (types.Object, er
 	if err := s.tooStale(); err != nil {
 		return nil, err
 	}
-	return e.obj, nil
+	return obj, nil
 }
 
 func (s *store) read(ctx context.Context, list types.ObjectList, q query) error {

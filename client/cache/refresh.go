@@ -118,18 +118,25 @@ func (s *store) fly(ctx context.Context, f *flight) {
 			p.done, p.began, p.ended, p.failure = f.began, began, time.Now(), nil
 		}
 	}
+	if f.depth == resync {
+		s.rowCount = 0
+	}
 	s.sweep()
+	close(s.refreshed)
+	s.refreshed = make(chan struct{})
 }
 
 // survey looks at the whole kind, as far as d asks for that.
 func (s *store) survey(ctx context.Context, d depth) error {
 	s.mu.RLock()
 	since, written := s.lastUpdate, s.progress[check].behind()
+	// A few large arrays have more rows of states than their records are worth.
+	byStates := s.kind == jobKind && s.rowCount <= rowsPerJob*max(len(s.entries), 1)
 	s.mu.RUnlock()
 	switch {
 	case d == repair:
 		return nil
-	case d == check && s.kind == jobKind:
+	case d == check && byStates:
 		return s.checkJobs(ctx)
 	case d == check && !s.unconditional && !written:
 		return s.list(ctx, client.IfChangedSince(since))

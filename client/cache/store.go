@@ -31,9 +31,13 @@ type store struct {
 	lastUpdate time.Time
 	// rows counts each job's rows in the last list of job states.
 	rows map[types.ObjectKey]int
+	// rowCount is the length of that list, until the next resync.
+	rowCount int
 
 	progress [depths]progress
 	flights  map[*flight]struct{}
+	// refreshed is closed, and replaced, by each refresh that succeeds.
+	refreshed chan struct{}
 	// polled says that the poller has taken over from the readers.
 	polled bool
 
@@ -56,11 +60,15 @@ func (e *entry) inDoubt() bool { return e.doubt > e.asOf }
 
 func newStore(c *Cache, blank types.Object) *store {
 	kind := object.Kind(blank)
-	return &store{
+	s := &store{
 		Cache: c, traits: kinds[kind], kind: kind, blank: blank, copier: object.NewCopier(blank),
 		entries: map[types.ObjectKey]*entry{}, flights: map[*flight]struct{}{},
-		indexes: map[indexID]*index{}, queues: map[*queue]struct{}{},
+		indexes: map[indexID]*index{}, queues: map[*queue]struct{}{}, refreshed: make(chan struct{}),
 	}
+	if kind == jobKind {
+		s.index(byPart)
+	}
+	return s
 }
 
 // entry returns key's entry, which it makes if need be. The caller holds the lock.
@@ -122,8 +130,8 @@ func (s *store) own(obj types.Object) types.Object {
 // put takes in the answer to a request for one key: obj, or nil for none. It
 // reports whether all of that was stored.
 func (s *store) put(began tick, key types.ObjectKey, obj types.Object) bool {
-	if obj != nil && s.kind == jobKind && !isRecord(obj.GetKey()) {
-		return true
+	if s.kind == jobKind && !isRecord(key) {
+		return s.putPart(began, key, obj)
 	}
 	var found types.ObjectKey
 	if obj != nil {

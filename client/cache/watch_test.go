@@ -9,6 +9,7 @@ import (
 
 	"github.com/slurmclient/slurm-client/client"
 	"github.com/slurmclient/slurm-client/client/cache"
+	"github.com/slurmclient/slurm-client/fake"
 	. "github.com/slurmclient/slurm-client/internal/testenv"
 	"github.com/slurmclient/slurm-client/types"
 )
@@ -105,6 +106,53 @@ func TestSlowConsumerGetsTheFinalState(t *testing.T) {
 		Equal(r.t, events[len(events)-1], "MODIFIED a="+strconv.Itoa(changes))
 		if len(events) > 100 {
 			r.t.Errorf("%d events were kept", len(events))
+		}
+	})
+}
+
+func TestHandleSitsOutAnOutageAtTheStart(t *testing.T) {
+	for name, prepare := range map[string]func(*rig){"first use": func(*rig) {}, "too stale": func(r *rig) { r.qos() }} {
+		t.Run(name, func(t *testing.T) {
+			started(t, func(r *rig) {
+				r.setQos("a", "1")
+				prepare(r)
+				r.Fake.Stop(fake.Slurmdbd)
+				pass(2 * time.Minute)
+				const handlers = 50
+				added := make(chan string, 2*handlers)
+				for range handlers {
+					go func() {
+						OK(r.t, cache.Handle(r.ctx, r.cached, cache.Handler[*types.V0044Qos]{OnAdd: func(q *types.V0044Qos) { added <- describe(q) }}, notNormal))
+					}()
+				}
+				pass(time.Minute)
+				r.take()
+				pass(time.Minute)
+				if requests := r.take(); len(requests) > handlers {
+					r.t.Errorf("waiting handlers sent %d requests", len(requests))
+				}
+				Equal(r.t, len(added), 0)
+				r.setQos("a", "2")
+				r.Fake.Start(fake.Slurmdbd)
+				pass(20 * time.Second)
+				Equal(r.t, len(added), handlers)
+				Equal(r.t, <-added, "a=2")
+			})
+		})
+	}
+}
+
+func TestHandleEnds(t *testing.T) {
+	test(t, func(r *rig) {
+		var h cache.Handler[*types.V0044Job]
+		Is(r.t, cache.Handle(r.ctx, cache.New(r.BadToken(), cache.Options{}), h), client.ErrUnauthorized)
+
+		r.Fake.Stop(fake.Slurmrestd)
+		ctx, stop := context.WithTimeout(r.ctx, time.Hour)
+		defer stop()
+		r.start(ctx)
+		for range 2 { // while it waits for Slurm, and after the cache has stopped
+			OK(r.t, cache.Handle(r.ctx, r.cached, h))
 		}
 	})
 }

@@ -1,0 +1,94 @@
+package cache
+
+import (
+	"strconv"
+	"strings"
+
+	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/job"
+	"github.com/slurmclient/slurm-client/types"
+)
+
+// Jobs are held under their own ids. This file answers for the keys of their
+// parts, "37_2" and "43+1", for which Slurm would send the whole job each time.
+
+// byPart is the index from the key of a task or a component to its own record.
+var byPart = term{id: new(indexID), values: func(obj types.Object) []string {
+	switch j := obj.(*types.V0044Job); {
+	case j.ArrayJobId.Number > 0 && j.ArrayTaskId.Set:
+		return []string{job.Key{ID: j.ArrayJobId.Number, Form: job.Task, Index: j.ArrayTaskId.Number}.String()}
+	case j.HetJobId.Number > 0:
+		return []string{job.Key{ID: j.HetJobId.Number, Form: job.Component, Index: j.HetJobOffset.Number}.String()}
+	}
+	return nil
+}}
+
+// resolve returns what a Get of key gives, and the entry that it comes from. Either may be nil.
+// The caller holds the lock.
+func (s *store) resolve(key types.ObjectKey) (*entry, types.Object) {
+	if e := s.entries[key]; e != nil {
+		return e, e.obj
+	}
+	if s.kind != jobKind {
+		return nil, nil
+	}
+	for e := range s.indexes[byPart.id].sets[string(key)] {
+		return e, e.obj
+	}
+	k, _ := job.ParseKey(key)
+	id := recordOf(string(key))
+	if shared := s.job(id); k.Form == job.Task && shared != nil && waits(shared.ArrayTaskString, k.Index) {
+		task := *shared
+		task.ArrayTaskId = api.Uint32(k.Index)
+		return s.entries[id], &task
+	}
+	return nil, nil
+}
+
+// waits reports whether a list of tasks, such as "1,4-9:2%3", is known to hold one.
+// Slurm cuts a long list short with "...", and the range that this ends holds none.
+func waits(tasks string, task int64) bool {
+	tasks, _, _ = strings.Cut(tasks, "%")
+	for part := range strings.SplitSeq(tasks, ",") {
+		part, stepText, stepped := strings.Cut(part, ":")
+		firstText, lastText, ranged := strings.Cut(part, "-")
+		first, last, step := number(firstText), number(lastText), number(stepText)
+		if !ranged {
+			last = first
+		}
+		if !stepped {
+			step = 1
+		}
+		if first >= 0 && step > 0 && first <= task && task <= last && (task-first)%step == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// number returns -1 for text that is none.
+func number(text string) int64 {
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return -1
+	}
+	return n
+}
+
+// putPart is put for the answer to a part's key.
+func (s *store) putPart(began tick, key types.ObjectKey, obj types.Object) bool {
+	if obj != nil {
+		record := *obj.(*types.V0044Job)
+		if record.ArrayTaskString != "" {
+			record.ArrayTaskId = api.V0044Uint32NoValStruct{}
+		}
+		return s.put(began, record.GetKey(), &record)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	e, held := s.resolve(key)
+	if held != nil {
+		e.doubt = s.clock.now()
+	}
+	return held == nil
+}
