@@ -2,15 +2,18 @@ package main
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	kube "sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -28,10 +31,13 @@ import (
 
 const byQosName = "qosName"
 
+type qosEvent = event.TypedGenericEvent[*types.V0044Qos]
+
 // setUp reconciles a resource when its spec changes, and when its QoS does.
 func setUp(ctx context.Context, mgr ctrl.Manager, slurm client.Client, poll time.Duration) error {
 	cached := cache.New(slurm, cache.Options{PollInterval: poll, OnError: func(err error) { ctrl.Log.Error(err, "Polling Slurm") }})
-	if err := mgr.Add(cached); err != nil {
+	events := make(chan qosEvent)
+	if err := errors.Join(mgr.Add(cached), mgr.Add(watchQos(cached, events))); err != nil {
 		return err
 	}
 	if err := mgr.GetFieldIndexer().IndexField(ctx, &v1alpha1.SlurmQos{}, byQosName, qosName); err != nil {
@@ -43,7 +49,7 @@ func setUp(ctx context.Context, mgr ctrl.Manager, slurm client.Client, poll time
 	}
 	return ctrl.NewControllerManagedBy(mgr).
 		For(&v1alpha1.SlurmQos{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		WatchesRawSource(qosEvents(cached, mgr.GetClient(), poll)).
+		WatchesRawSource(toResources(events, mgr.GetClient())).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: 1, // claims are checked and made one at a time
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](poll/10, 3*poll),
@@ -54,29 +60,33 @@ func setUp(ctx context.Context, mgr ctrl.Manager, slurm client.Client, poll time
 
 func qosName(res kube.Object) []string { return []string{res.(*v1alpha1.SlurmQos).QosName()} }
 
-// qosEvents queues the resources that name a QoS whenever Slurm's QoS changes.
-func qosEvents(cached *cache.Cache, resources kube.Reader, retry time.Duration) source.Func {
-	return func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
-		enqueue := func(qos *types.V0044Qos) {
-			var list v1alpha1.SlurmQosList
-			if err := resources.List(ctx, &list, kube.MatchingFields{byQosName: strings.ToLower(*qos.Name)}); err != nil {
-				ctrl.Log.Error(err, "Finding the resources of a QoS")
-			}
-			for _, res := range list.Items {
-				queue.Add(ctrl.Request{NamespacedName: kube.ObjectKeyFromObject(&res)})
+// watchQos sends each QoS that appears, changes or disappears, until ctx ends.
+func watchQos(cached *cache.Cache, events chan<- qosEvent) manager.RunnableFunc {
+	return func(ctx context.Context) error {
+		send := func(qos *types.V0044Qos) {
+			select {
+			case events <- qosEvent{Object: qos}:
+			case <-ctx.Done():
 			}
 		}
-		handler := cache.Handler[*types.V0044Qos]{
-			OnAdd:    enqueue,
-			OnUpdate: func(_, after *types.V0044Qos) { enqueue(after) },
-			OnDelete: enqueue,
-		}
-		// Handle fails if Slurm is down when it starts. Later outages only pause it.
-		go wait.UntilWithContext(ctx, func(ctx context.Context) {
-			if err := cache.Handle(ctx, cached, handler); err != nil {
-				ctrl.Log.Error(err, "Watching Slurm")
-			}
-		}, retry)
-		return nil
+		return cache.Handle(ctx, cached, cache.Handler[*types.V0044Qos]{
+			OnAdd:    send,
+			OnUpdate: func(_, after *types.V0044Qos) { send(after) },
+			OnDelete: send,
+		})
 	}
+}
+
+// toResources turns each event into requests for the resources that name its QoS.
+func toResources(events <-chan qosEvent, resources kube.Reader) source.Source {
+	return source.Channel(events, handler.TypedEnqueueRequestsFromMapFunc(func(ctx context.Context, qos *types.V0044Qos) (requests []ctrl.Request) {
+		var list v1alpha1.SlurmQosList
+		if err := resources.List(ctx, &list, kube.MatchingFields{byQosName: strings.ToLower(*qos.Name)}); err != nil {
+			ctrl.Log.Error(err, "Finding the resources of a QoS")
+		}
+		for _, res := range list.Items {
+			requests = append(requests, ctrl.Request{NamespacedName: kube.ObjectKeyFromObject(&res)})
+		}
+		return requests
+	}))
 }
