@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/watch"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
@@ -107,6 +106,8 @@ type churn struct {
 
 	mu       sync.Mutex
 	replayed map[*churnKind]byKey
+	// wholes are the ids of the arrays and heterogeneous jobs that were seen.
+	wholes []types.ObjectKey
 }
 
 func newChurn(t *testing.T, e *Env, c client.Client, opts cache.Options) *churn {
@@ -142,6 +143,9 @@ func (ch *churn) replay(k *churnKind, w watch.Interface) {
 			ch.t.Errorf("%s went back from version %d to %d", key, k.version(before), k.version(obj))
 		case before != nil && (asJSON(before) == asJSON(obj)) != (event.Type == watch.Deleted):
 			ch.t.Errorf("%s %s does not fit the state before it", event.Type, key)
+		}
+		if job, ok := obj.(*types.V0044Job); ok && event.Type == watch.Added && job.JobId == job.ArrayJobId.Number+job.HetJobId.Number {
+			ch.wholes = append(ch.wholes, key)
 		}
 		if state[key] = obj; event.Type == watch.Deleted {
 			delete(state, key)
@@ -194,6 +198,9 @@ func (ch *churn) change(r *rand.Rand, c client.Client, k *churnKind, key types.O
 			ch.readOwnWrite(r, c, k, key, whole, isCancelled)
 		}
 	case n == 1:
+		if isJob {
+			key += pick[types.ObjectKey](r, "", "_1", "_3", "+1")
+		}
 		_ = ch.cached.Get(ctx, key, object.New(k.list), client.RefreshCache)
 	case n < 6 && isJob && !ch.e.Real():
 		// Most of these do not fit the job's state, and are refused.
@@ -211,71 +218,4 @@ func (ch *churn) change(r *rand.Rand, c client.Client, k *churnKind, key types.O
 			ch.readOwnWrite(r, c, k, key, whole, k.version)
 		}
 	}
-}
-
-func isCancelled(obj types.Object) int64 {
-	if job, ok := obj.(*types.V0044Job); ok && job.HasState("CANCELLED") {
-		return 1
-	}
-	return 0
-}
-
-// readOwnWrite checks that what a write through the cache set, in key and maybe its siblings, reads as on the server.
-func (ch *churn) readOwnWrite(r *rand.Rand, c client.Client, k *churnKind, key types.ObjectKey, siblings bool, what func(types.Object) int64) {
-	if c == ch.e.Client {
-		return
-	}
-	want, err := k.read(ch.t.Context(), ch.e.Client)
-	keys := []types.ObjectKey{key}
-	for other, obj := range want {
-		if job, ok := obj.(*types.V0044Job); ok && siblings && fmt.Sprint(job.ArrayJobId.Number+job.HetJobId.Number) == string(key) {
-			keys = append(keys, other)
-		}
-	}
-	got := byKey{}
-	if err == nil && r.IntN(2) == 0 {
-		got, err = k.read(ch.t.Context(), ch.cached)
-	} else {
-		for i := 0; i < len(keys) && err == nil; i++ {
-			obj := object.New(k.list)
-			if err = ch.cached.Get(ch.t.Context(), keys[i], obj); err == nil {
-				got[keys[i]] = obj
-			} else if errors.Is(err, client.ErrNotFound) {
-				err = nil
-			}
-		}
-	}
-	if err != nil {
-		if !errors.Is(err, client.ErrUnavailable) {
-			ch.t.Error(err)
-		}
-		return
-	}
-	ch.checked.Add(1)
-	for _, key := range keys {
-		switch g, w := got[key], want[key]; {
-		case g != nil && w != nil && what(g) != what(w):
-			ch.t.Errorf("after a write, %s reads as %d, not %d", key, what(g), what(w))
-		case (g == nil) != (w == nil) && (k != churnKinds[0] || !ch.e.Real()): // real Slurm splits and purges jobs by itself
-			ch.t.Errorf("after a write, %s is in the cache: %t; on the server: %t", key, g != nil, w != nil)
-		}
-	}
-}
-
-// difference compares the cache, and the replayed events, with a plain List.
-func (ch *churn) difference(opts ...cmp.Option) string {
-	for _, k := range churnKinds {
-		want, wantErr := k.read(ch.t.Context(), ch.e.Client)
-		got, err := k.read(ch.t.Context(), ch.cached)
-		if err := errors.Join(wantErr, err); err != nil {
-			return err.Error()
-		}
-		ch.mu.Lock()
-		inCache, inReplay := cmp.Diff(want, got, opts...), cmp.Diff(want, ch.replayed[k], opts...)
-		ch.mu.Unlock()
-		if inCache+inReplay != "" {
-			return fmt.Sprintf("-server +cache:\n%s\n-server +replay:\n%s", inCache, inReplay)
-		}
-	}
-	return ""
 }

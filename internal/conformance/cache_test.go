@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/client"
 	"github.com/slurmclient/slurm-client/client/cache"
 	"github.com/slurmclient/slurm-client/fake"
@@ -134,5 +136,56 @@ func churnFake(t *testing.T, seed uint64) {
 	}
 	if n := ch.checked.Load(); n < 10 {
 		t.Errorf("only %d writes were checked", n)
+	}
+}
+
+// Were jobs/state to disagree with the records, every poll would read them again.
+func TestCachePollsAQuietQueueByStatesAlone(t *testing.T) {
+	e, ctx := New(t), t.Context()
+	jobs, desc := client.Jobs(e.Client), churnJob()
+	desc.Script, desc.MemoryPerNode = new("#!/bin/sh\nsleep 600"), api.Uint64(10)
+	submit := func(req api.V0044JobSubmitReq) types.ObjectKey {
+		key := Must(jobs.Create(ctx, req))(t).GetKey()
+		t.Cleanup(func() { OK(t, jobs.Delete(context.Background(), key, client.WholeJob)) })
+		return key
+	}
+	array := desc
+	array.Array = new("1-9:2%1")
+	running := submit(api.V0044JobSubmitReq{Job: array})
+	array.Hold, desc.Hold = new(true), new(true)
+	cancelled, emptied := submit(api.V0044JobSubmitReq{Job: array}), submit(api.V0044JobSubmitReq{Job: array})
+	components := submit(api.V0044JobSubmitReq{Jobs: []api.V0044JobDescMsg{desc, desc}})
+
+	var polls, others atomic.Int64
+	cached := startCache(t, e.Tap(func(r *http.Request, cluster http.RoundTripper) (*http.Response, error) {
+		if strings.HasSuffix(r.URL.Path, "/jobs/state/") && r.URL.RawQuery == "" {
+			polls.Add(1)
+		} else {
+			others.Add(1)
+		}
+		return cluster.RoundTrip(r)
+	}), cache.Options{PollInterval: 50 * time.Millisecond})
+	Must(client.Jobs(cached).List(ctx))(t)
+	if !e.Real() {
+		OK(t, e.Fake.StartJob(running+"_1"))
+	}
+	OK(t, jobs.Delete(ctx, cancelled, client.WholeJob))
+	OK(t, jobs.DeleteMany(ctx, []types.ObjectKey{running + "_5", emptied + "_1", emptied + "_3", emptied + "_5", emptied + "_7", emptied + "_9"}))
+
+	Eventually(t, "a task running", func() bool { return Must(client.Jobs(cached).Get(ctx, running+"_1"))(t).HasState("RUNNING") })
+	Eventually(t, "five polls, and Gets of parts, without another request", func() bool {
+		from, before := polls.Load(), others.Load()
+		Eventually(t, "five polls", func() bool { return polls.Load() >= from+5 })
+		for _, key := range []types.ObjectKey{running + "_1", running + "_3", running + "_9", components + "+1"} {
+			Must(client.Jobs(cached).Get(ctx, key))(t)
+		}
+		return others.Load() == before
+	})
+	for _, key := range []types.ObjectKey{running + "_2", running + "_5", running + "_7", cancelled + "_3", emptied + "_3", emptied + "_9", emptied} {
+		got, err := client.Jobs(cached).Get(ctx, key)
+		want, wantErr := jobs.Get(ctx, key)
+		if Equal(t, Reason(err), Reason(wantErr)); err == nil {
+			Equal(t, fmt.Sprint(got.GetKey(), got.JobState, got.ArrayTaskString), fmt.Sprint(want.GetKey(), want.JobState, want.ArrayTaskString))
+		}
 	}
 }
