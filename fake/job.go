@@ -46,6 +46,8 @@ type jobRow struct {
 	types.V0044Job
 	// pending holds, in order, the tasks of an array that share this record.
 	pending []int64
+	// fixedPriority says that an administrator has set the priority, which nice then cannot move.
+	fixedPriority bool
 }
 
 // index makes a record findable by the ids that it is part of.

@@ -158,7 +158,7 @@ func (c *Cluster) jobUser(s string) (string, bool) {
 // newJob returns a pending job with Slurm's defaults for what d leaves out.
 func (c *Cluster) newJob(user string, d *api.V0044JobDescMsg) *jobRow {
 	zero32, zero64, now := api.Uint32(0), api.Uint64(0), api.Time(time.Now())
-	j := &jobRow{}
+	j := &jobRow{fixedPriority: d.Priority.Number > 0}
 	j.V0044JobInfo = api.V0044JobInfo{
 		Cluster: clusterName, UserName: user, UserId: c.uids[user], GroupName: user, GroupId: c.uids[user], MailUser: user,
 		JobState: []api.V0044JobInfoJobState{"PENDING"}, ExitCode: exitedWith(0), DerivedExitCode: exitedWith(0),

@@ -59,12 +59,14 @@ func (c *Cluster) applyJobUpdate(r *request, j *jobRow, d *api.V0044JobDescMsg) 
 		if code = c.refuseJobField(r, j, d, f); code != 0 {
 			break
 		}
-		if j.isPending() || f.Name != "time_minimum" && f.Name != "deadline" { // a running job ignores these
+		if !j.ignores(f.Name) {
 			f.Store()
 		}
 		if f.Name == "priority" {
 			j.Hold = j.Priority == api.Uint32(0)
+			j.fixedPriority, j.Nice = c.isAdmin(r), choose(j.Hold, j.Nice, 0)
 		}
+		j.fixedPriority = j.fixedPriority && !j.Hold
 		byAdmin = byAdmin || (f.Name == "hold" || f.Name == "priority") && c.isAdmin(r)
 	}
 	if code == 0 {
@@ -81,6 +83,11 @@ func (c *Cluster) applyJobUpdate(r *request, j *jobRow, d *api.V0044JobDescMsg) 
 	c.settle(j, applied, heldBy(&was, byAdmin))
 	c.jobs.store(j)
 	return code
+}
+
+// ignores reports whether an update of the field is accepted, and changes nothing.
+func (j *jobRow) ignores(field string) bool {
+	return field == "nice" && j.fixedPriority || !j.isPending() && (field == "time_minimum" || field == "deadline")
 }
 
 // reassociate takes back an account or a QoS that does not exist, which Slurm ignores.

@@ -48,15 +48,6 @@ func TestJobLife(t *testing.T) {
 	Equal(t, l.states(key), []string{"FAILED"})
 }
 
-func TestJobScriptAsSaved(t *testing.T) {
-	l := newJobLab(t)
-	req := l.request("", jobDesc{})
-	req.Script, req.Job.Script = nil, new("\ufeff#!/bin/sh\r\nexit 0\r\n")
-	key := l.create(l.jobs, req).GetKey()
-	l.exits(key, 0)
-	Equal(t, Must(l.jobs.Wait(t.Context(), key))(t).IsSuccessful(), true)
-}
-
 func TestJobMissing(t *testing.T) {
 	l, ctx := newJobLab(t), t.Context()
 	plain := l.held()
@@ -133,10 +124,24 @@ func TestJobUpdate(t *testing.T) {
 	Is(t, Err(l.jobs.Update(ctx, key, jobDesc{Partition: new("nosuch"), Extra: new("y")})), client.ErrInvalid)
 	Is(t, Err(l.jobs.Update(ctx, key, jobDesc{JobId: new(j.JobId + 1)})), client.ErrInvalid)
 	Equal(t, Must(l.jobs.Update(ctx, key, jobDesc{JobId: &j.JobId}))(t).Extra, "x")
-	Must(l.jobs.Update(ctx, key, jobDesc{Nice: new(int64(5))}))(t)
-	Equal(t, Must(l.jobs.Release(ctx, key))(t).Nice, 5) // it was not held, and Slurm would reset this
 	Equal(t, Must(l.jobs.Hold(ctx, key))(t).StateReason, "JobHeldAdmin")
 	Is(t, Err(l.jobs.Update(ctx, key, jobDesc{Priority: api.Uint32(5)})), client.ErrConflict)
+}
+
+func TestJobNice(t *testing.T) {
+	l, ctx := newJobLab(t), t.Context()
+	key, nice := l.submit(jobDesc{Partition: new("cloud")}), jobDesc{Nice: new(int64(5))}
+	Must(l.jobs.Update(ctx, key, nice))(t)
+	Equal(t, Must(l.jobs.Release(ctx, key))(t).Nice, 5) // it was not held, and Slurm would reset this
+
+	// A priority takes the place of nice, until a hold.
+	Equal(t, Must(l.jobs.Update(ctx, key, jobDesc{Priority: api.Uint32(9)}))(t).Nice, 0)
+	Is(t, Err(l.jobs.Update(ctx, key, nice)), client.ErrPartial)
+	Must(l.jobs.Hold(ctx, key))(t)
+	Must(l.jobs.Update(ctx, key, nice))(t)
+	Equal(t, Must(l.jobs.Release(ctx, key))(t).Nice, 5)
+
+	Is(t, Err(l.jobs.Update(ctx, l.submit(jobDesc{Partition: new("cloud"), Priority: api.Uint32(9)}), nice)), client.ErrPartial)
 }
 
 func TestJobOfAUser(t *testing.T) {

@@ -106,7 +106,7 @@ func randomJobDesc(r *rand.Rand) (d jobDesc) {
 		func() { d.AdminComment = new("admin") },
 		func() { d.TimeLimit = pick(r, api.Uint32(5), api.Uint32(50), api.Unlimited()) },
 		func() { d.TimeMinimum = api.Uint32(pick(r, 1, 20)) },
-		func() { d.Nice = new(pick[int64](r, 0, 0, -1)) },
+		func() { d.Nice = new(pick[int64](r, 0, 3, -1)) },
 		func() { d.Requeue = new(r.IntN(2) == 0) },
 		func() { d.Hold = new(r.IntN(2) == 0) },
 		func() { d.MemoryPerNode = api.Uint64(pick(r, 50, 500)) },
