@@ -112,18 +112,36 @@ func (c *Cluster) runJobs() {
 		return
 	}
 	now := time.Now()
-	// Once a second, for begin times and for nodes that have come back.
+	// Once a second, for nodes that have come back.
 	tick := now.Unix() != r.clock.Unix()
 	for {
 		c.startWaitingJobs()
-		if len(r.ends) > 0 && !r.ends[0].at.After(now) {
+		next := r.nextBegin(now)
+		switch {
+		case len(r.ends) > 0 && !r.ends[0].at.After(next):
 			c.endPlanned(r.ends[0])
-		} else if r.clock = now; tick {
-			r.retry, tick = true, false
-		} else {
+		case next.Before(now):
+			r.clock, r.retry = next, true
+		case tick:
+			r.clock, r.retry, tick = now, true, false
+		default:
+			r.clock = now
 			return
 		}
 	}
+}
+
+// nextBegin returns the first begin time of a waiting job that lies after the clock, or now if that is sooner.
+func (r *jobRunner) nextBegin(now time.Time) time.Time {
+	if now.Unix() == r.clock.Unix() {
+		return now
+	}
+	for _, j := range r.waiting {
+		if at := time.Unix(j.EligibleTime.Number, 0); at.After(r.clock) && at.Before(now) {
+			now = at
+		}
+	}
+	return now
 }
 
 func (c *Cluster) endPlanned(e plannedEnd) {
