@@ -21,6 +21,9 @@ import (
 // siblings alone, the error is [ErrConflict]: for an Update of one task that has
 // not started, and for a Delete of a heterogeneous job's leader.
 //
+// Create reads the script's #SBATCH lines, as package sbatch describes; fields
+// that are set in the request win.
+//
 // Once Slurm has given a job id, Create returns nil and that id, whatever
 // follows, since an error would make callers submit again. Anything amiss goes
 // to [Config.OnWarning].

@@ -33,7 +33,7 @@ func prepareAllocation(req *api.V0044JobSubmitReq) error {
 		refuseJobFields(d, "an allocation has none", "script", "array"),
 		refuseJobFields(d, "Slurm gives an allocation to the token's user, whatever this says", "user_id", "group_id"),
 		refuseJobFields(d, "the client needs it to find an allocation whose reply is lost", "container_id"),
-		prepareComponents(req),
+		checkComponents(req),
 	)
 }
 

@@ -53,10 +53,11 @@ func jobNumberRange(name string) (least, most int64) {
 		return 1, most16
 	case "tasks", "minimum_cpus":
 		return 1, most32
-	case "allocation_node_port", "reserve_ports", "x11_target_port":
+	case "allocation_node_port", "reserve_ports", "x11_target_port",
+		"tasks_per_core": // unlimited is what --hint=multithread stands for
 		return 0, math.MaxUint16
 	case "minimum_boards_per_node", "minimum_sockets_per_board", "minimum_cpus_per_node", "sockets_per_node",
-		"threads_per_core", "tasks_per_socket", "tasks_per_core", "tasks_per_board":
+		"threads_per_core", "tasks_per_socket", "tasks_per_board":
 		return 0, most16
 	case "core_specification", "thread_specification": // the top bit tells the two apart
 		return 0, math.MaxInt16 - 2

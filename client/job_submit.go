@@ -1,8 +1,8 @@
 package client
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
@@ -11,6 +11,7 @@ import (
 	"github.com/slurmclient/slurm-client/internal/jobdesc"
 	"github.com/slurmclient/slurm-client/internal/reply"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
+	"github.com/slurmclient/slurm-client/sbatch"
 	"github.com/slurmclient/slurm-client/types"
 )
 
@@ -42,6 +43,7 @@ func createJob(ctx context.Context, c *restClient, _ types.ObjectKey, req *api.V
 	if err := prepare(req); err != nil {
 		return w, err
 	}
+	dropMisread(req)
 	id, err := send(ctx, c, req)
 	if id > 0 {
 		w.key = idKey(id)
@@ -50,37 +52,50 @@ func createJob(ctx context.Context, c *restClient, _ types.ObjectKey, req *api.V
 	return w, err
 }
 
+// dropMisread unsets what means nothing in a new job, but something to Slurm.
+func dropMisread(req *api.V0044JobSubmitReq) {
+	if len(req.Jobs) == 0 {
+		req.Jobs = nil // Slurm refuses a job beside an empty list
+	}
+	for _, d := range jobdesc.Components(req) {
+		d.JobId, d.StepId = nil, api.V0044SlurmStepId{} // Slurm would give root the id that it asks for
+		if !deref(d.Hold) {
+			d.Hold = nil // it would be stored as a priority
+		}
+	}
+}
+
 func submitBatch(ctx context.Context, c *restClient, req *api.V0044JobSubmitReq) (int64, error) {
 	r, err := reply.Decode[submitReply](c.api.SlurmV0044PostJobSubmit(ctx, *req))
 	return r.id(ctx, err)
 }
 
+// prepareBatch reads the script's #SBATCH lines, which Slurm ignores. The checks
+// come before Apply, so that they name what the caller wrote and not what follows from it.
 func prepareBatch(req *api.V0044JobSubmitReq) error {
+	if err := sbatch.Merge(req); err != nil {
+		return err
+	}
 	if err := prepareScript(req); err != nil {
 		return err
 	}
-	// From here on req.Script is the script, and the descriptions are complete:
-	// Slurm ignores the script's #SBATCH lines.
-	if err := prepareComponents(req); err != nil {
+	if err := checkComponents(req); err != nil {
 		return err
 	}
 	if len(jobdesc.Components(req)[0].Environment) == 0 {
-		return slurmerr.Invalid("environment", "is required, since a job inherits none; give at least PATH=/usr/bin:/bin")
+		return inComponent(req, 0, slurmerr.Invalid("environment", "is required, since a job inherits none; give at least PATH=/usr/bin:/bin"))
 	}
-	return nil
+	return sbatch.Apply(req)
 }
 
-// prepareScript moves the script to req.Script, in a form that a node can execute.
-// Slurm accepts any text, and the job then fails when its turn has come.
+// prepareScript moves the script to req.Script. Slurm accepts a text without #!,
+// and the job then fails when its turn has come.
 func prepareScript(req *api.V0044JobSubmitReq) error {
 	leader := jobdesc.Components(req)[0]
 	if req.Script != nil && leader.Script != nil && *req.Script != *leader.Script {
 		return slurmerr.Invalid("script", "the request and its job each have one, and they differ")
 	}
-	script := strings.TrimPrefix(deref(cmp.Or(req.Script, leader.Script)), "\ufeff")
-	if firstLine, _, _ := strings.Cut(script, "\n"); strings.HasSuffix(firstLine, "\r") {
-		script = strings.ReplaceAll(script, "\r\n", "\n")
-	}
+	script := jobdesc.Script(req)
 	if !strings.HasPrefix(script, "#!") {
 		return slurmerr.Invalid("script", "is required, and must start with #! and an interpreter, as in #!/bin/sh")
 	}
@@ -88,38 +103,43 @@ func prepareScript(req *api.V0044JobSubmitReq) error {
 	return nil
 }
 
-func prepareComponents(req *api.V0044JobSubmitReq) error {
+func checkComponents(req *api.V0044JobSubmitReq) error {
 	switch {
 	case len(req.Jobs) == 0:
-		req.Jobs = nil // Slurm refuses a job beside an empty list
 	case len(field.Set(&req.Job)) > 0:
 		return slurmerr.Invalid("job", "cannot be set together with the components of a heterogeneous job")
 	case len(req.Jobs) > maxComponents:
 		return slurmerr.Invalid("jobs", "a heterogeneous job has at most %d components", maxComponents)
 	}
-	for _, d := range jobdesc.Components(req) {
-		if len(req.Jobs) > 0 && deref(d.Array) != "" {
-			// Slurm accepts it, and then neither runs nor cancels the components, which block the queue.
-			return slurmerr.Invalid("array", "a heterogeneous job cannot be an array")
-		}
-		if err := prepareComponent(d); err != nil {
-			return err
+	for i, d := range jobdesc.Components(req) {
+		if err := checkComponent(d, len(req.Jobs) > 0); err != nil {
+			return inComponent(req, i, err)
 		}
 	}
 	return nil
 }
 
-func prepareComponent(d *api.V0044JobDescMsg) error {
-	// Slurm would give root the id that it asks for.
-	d.JobId, d.StepId = nil, api.V0044SlurmStepId{}
-	if !deref(d.Hold) {
-		d.Hold = nil // it would be stored as a priority
+// inComponent turns the field that err names into its path in req, such as jobs[1].tasks.
+func inComponent(req *api.V0044JobSubmitReq, i int, err error) error {
+	path, e := "job.", slurmerr.From(err)
+	if len(req.Jobs) > 0 {
+		path = fmt.Sprintf("jobs[%d].", i)
 	}
+	e.Fields, e.Message = []string{path + e.Fields[0]}, path+e.Message
+	return e
+}
+
+func checkComponent(d *api.V0044JobDescMsg, heterogeneous bool) error {
 	switch {
+	case heterogeneous && deref(d.Array) != "":
+		// Slurm accepts it, and then neither runs nor cancels the components, which block the queue.
+		return slurmerr.Invalid("array", "a heterogeneous job cannot be an array")
 	case d.CurrentWorkingDirectory == nil:
 		return slurmerr.Invalid("current_working_directory", "is required")
 	case d.UserId != nil && deref(d.GroupId) == "":
 		return slurmerr.Invalid("group_id", "is required with user_id, or the job would run in the group of the token's user, such as root")
 	}
-	return checkJobDesc(d)
+	sent := api.V0044JobSubmitReq{Job: *d}
+	dropMisread(&sent)
+	return checkJobDesc(&sent.Job)
 }

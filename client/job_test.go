@@ -66,7 +66,7 @@ func TestJobRequestsThatSlurmWouldMisread(t *testing.T) {
 		"kill_warning_signal":       func(d *desc) { d.KillWarningSignal = new("SIGUSR") },
 		"flags[0]":                  func(d *desc) { d.Flags = append(d.Flags, "BOGUS") },
 	} {
-		refused(Err(jobs.Create(t.Context(), batchJob(edit))), field)
+		refused(Err(jobs.Create(t.Context(), batchJob(edit))), "job."+field)
 		var d desc
 		edit(&d)
 		refused(Err(jobs.Update(t.Context(), key, d)), field)
@@ -81,11 +81,11 @@ func TestJobRequestsThatSlurmWouldMisread(t *testing.T) {
 		{"script", api.V0044JobSubmitReq{Job: whole}},
 		{"script", api.V0044JobSubmitReq{Job: whole, Script: new("true")}},
 		{"script", batchJob(func(d *desc) { d.Script = new("#!/bin/false") })},
-		{"environment", batchJob(func(d *desc) { d.Environment = []string{} })},
-		{"current_working_directory", batchJob(func(d *desc) { d.CurrentWorkingDirectory = nil })},
-		{"group_id", batchJob(func(d *desc) { d.UserId = new("alice") })},
+		{"job.environment", batchJob(func(d *desc) { d.Environment = []string{} })},
+		{"job.current_working_directory", batchJob(func(d *desc) { d.CurrentWorkingDirectory = nil })},
+		{"job.group_id", batchJob(func(d *desc) { d.UserId = new("alice") })},
 		{"job", api.V0044JobSubmitReq{Script: new("#!/bin/sh"), Job: whole, Jobs: []desc{whole}}},
-		{"array", api.V0044JobSubmitReq{Script: new("#!/bin/sh"), Jobs: []desc{array, whole}}},
+		{"jobs[1].array", api.V0044JobSubmitReq{Script: new("#!/bin/sh"), Jobs: []desc{whole, array}}},
 		{"jobs", api.V0044JobSubmitReq{Script: new("#!/bin/sh"), Jobs: slices.Repeat([]desc{whole}, 129)}},
 	} {
 		t.Log(i)

@@ -20,10 +20,11 @@ func (c *component) derive(d *desc) error {
 	if err := c.deriveTasks(d); err != nil {
 		return err
 	}
+	c.deriveHint(d)
 	deriveCPUs(d)
 	bindPerTask(d)
-	if *d.MinimumCpus > max32 {
-		return slurmerr.Invalid("script", "the job needs %d CPUs, more than Slurm can count", *d.MinimumCpus)
+	if n := max(jobdesc.Value(d.MinimumCpus), jobdesc.Value(d.Tasks)); n > max32 {
+		return slurmerr.Invalid("script", "the job needs %d CPUs or tasks, more than Slurm can count", n)
 	}
 	return nil
 }
@@ -92,7 +93,7 @@ func deriveCPUs(d *desc) {
 		d.CpusPerTask = cmp.Or(d.CpusPerTask, &perTask)
 		d.Flags = add(d.Flags, api.V0044JobDescMsgFlagsEXACTCPUCOUNTREQUESTED)
 		if jobdesc.Count(d.TresPerTask, "cpu") == 0 {
-			d.TresPerTask = join(fmt.Sprintf("cpu=%d", perTask), jobdesc.Value(d.TresPerTask))
+			d.TresPerTask = jobdesc.Join(fmt.Sprintf("cpu=%d", perTask), jobdesc.Value(d.TresPerTask))
 		}
 	}
 	least, most := jobdesc.Nodes(d)
@@ -101,7 +102,7 @@ func deriveCPUs(d *desc) {
 	case jobdesc.Value(d.Overcommit):
 		cpus = least
 	case d.MinimumNodes != nil && *d.MinimumNodes == 0:
-		cpus = 0
+		return
 	case d.Tasks == nil && least != most:
 		cpus = max(perTask, 1)
 	}

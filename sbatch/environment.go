@@ -77,7 +77,6 @@ func (c *component) jobVariables(d *desc) variables {
 	if strings.EqualFold(export, "all") {
 		export = ""
 	}
-	hinted := c.hinted() && (same(d.ThreadsPerCore, c.ThreadsPerCore) || same(d.TasksPerCore, c.TasksPerCore))
 	return variables{
 		{"SUBMIT_DIR", jobdesc.Value(d.CurrentWorkingDirectory)},
 		{"CONTAINER", jobdesc.Value(d.Container)},
@@ -85,7 +84,7 @@ func (c *component) jobVariables(d *desc) variables {
 		{"JOB_DEPENDENCY", jobdesc.Value(d.Dependency)},
 		{"EXPORT_ENV", export},
 		{"GET_USER_ENV", when(c.has("get-user-env") || export != "" && !strings.EqualFold(export, "nil"), "1")},
-		{"HINT", when(hinted, c.value("hint"))},
+		{"HINT", c.hintFor(d)},
 	}
 }
 
@@ -111,7 +110,7 @@ func (c *component) stepVariables(d *desc) variables {
 		{"CPUS_PER_GPU", ofGPUs(d.CpusPerTres)},
 		{"MEM_PER_GPU", ofGPUs(d.MemoryPerTres)},
 		{"GPU_FREQ", strings.TrimPrefix(jobdesc.Value(d.TresFreq), "gpu:")},
-		{"DISTRIBUTION", jobdesc.Value(join(distribution, pack))},
+		{"DISTRIBUTION", jobdesc.Value(jobdesc.Join(distribution, pack))},
 		{"DIST_PLANESIZE", planeSize},
 		{"MEM_BIND", when(bound, memoryBinding(d))},
 		{"MEM_BIND_VERBOSE", when(bound, cmp.Or(when(slices.Contains(d.MemoryBindingType, bindVerbose), "verbose"), "quiet"))},

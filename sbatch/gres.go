@@ -36,17 +36,9 @@ func gpus(to func(*desc) **string) setter {
 				entries = append(entries, jobdesc.GPU+":"+entry)
 			}
 		}
-		*to(&c.desc) = join(entries...)
+		*to(&c.desc) = jobdesc.Join(entries...)
 		return nil
 	}
-}
-
-// join makes a list of the entries that are not empty, or nil.
-func join(entries ...string) *string {
-	if entries = slices.DeleteFunc(entries, func(s string) bool { return s == "" }); len(entries) == 0 {
-		return nil
-	}
-	return new(strings.Join(entries, ","))
 }
 
 func setGresFlags(c *component, d directive) error {
@@ -86,7 +78,7 @@ func (c *component) combineGres() error {
 			return c.conflict("gres", "gpus-per-node")
 		}
 	}
-	c.TresPerNode = join(slices.Insert(entries, 0, jobdesc.Value(c.TresPerNode))...)
+	c.TresPerNode = jobdesc.Join(slices.Insert(entries, 0, jobdesc.Value(c.TresPerNode))...)
 	return nil
 }
 
@@ -111,7 +103,7 @@ func (c *component) combineTresPerTask() error {
 			return d.errorf("want cpu, gres or license with a count, as in cpu=4,gres/gpu=1")
 		}
 	}
-	c.TresPerTask = join(entries...)
+	c.TresPerTask = jobdesc.Join(entries...)
 	return nil
 }
 

@@ -87,14 +87,28 @@ func (c *component) combineHint() error {
 	switch d := c.given["hint"]; strings.ToLower(d.value) {
 	case "compute_bound", "nomultithread":
 		c.ThreadsPerCore = new(int64(1))
-	case "multithread":
-		c.TasksPerCore = new(int64(math.MaxUint16)) // Slurm's "unlimited"
+	case "multithread": // see deriveHint
 	case "memory_bound":
 		return d.errorf("cores per socket: %v", errNoField)
 	default:
 		return d.errorf("want compute_bound, multithread or nomultithread")
 	}
 	return nil
+}
+
+// multithread is Slurm's "unlimited" for tasks per core.
+const multithread = math.MaxUint16
+
+// hintFor returns the hint, unless the fields of d override it.
+func (c *component) hintFor(d *desc) string {
+	unlimited := jobdesc.Value(d.TasksPerCore) == multithread || d.TasksPerCore == nil
+	return when(c.hinted() && unlimited && jobdesc.Value(d.ThreadsPerCore) == jobdesc.Value(c.ThreadsPerCore), c.value("hint"))
+}
+
+func (c *component) deriveHint(d *desc) {
+	if strings.EqualFold(c.hintFor(d), "multithread") {
+		d.TasksPerCore = new(int64(multithread))
+	}
 }
 
 var distributionForm = regexp.MustCompile(

@@ -40,7 +40,7 @@ func (c *component) combine() error {
 		return c.conflict("distribution", "nodes")
 	}
 	if c.has("resources") {
-		c.Licenses = join(jobdesc.Value(c.Licenses), c.value("resources"))
+		c.Licenses = jobdesc.Join(jobdesc.Value(c.Licenses), c.value("resources"))
 	}
 	if c.has("hold") {
 		c.Priority = api.V0044Uint32NoValStruct{} // slurmrestd would let it undo the hold
@@ -92,8 +92,8 @@ func (c *component) yield(s, d *desc) {
 	if d.CoreSpecification != nil || d.ThreadSpecification != nil {
 		s.CoreSpecification, s.ThreadSpecification = nil, nil
 	}
-	if c.hinted() && (d.ThreadsPerCore != nil || d.TasksPerCore != nil) {
-		s.ThreadsPerCore, s.TasksPerCore = nil, nil
+	if c.hinted() && d.TasksPerCore != nil {
+		s.ThreadsPerCore = nil
 	}
 	if d.NtasksPerTres != nil {
 		s.TasksPerNode, s.TresPerTask, s.TresPerSocket = nil, nil, nil

@@ -17,6 +17,7 @@ const (
 // option is one of sbatch's options.
 type option struct {
 	name  string
+	alias string
 	short rune
 	arg   arity
 	// inherit says that the later components of a heterogeneous job start with it.
@@ -33,17 +34,14 @@ const (
 	max32 = math.MaxUint32 - 2
 )
 
-var aliases = map[string]string{
-	"cluster": "clusters", "tasks-per-node": "ntasks-per-node", "ntasks-per-tres": "ntasks-per-gpu",
-}
-
 var options = []option{
 	// Who and where.
 	{name: "account", short: 'A', inherit: true, set: text(func(d *desc) **string { return &d.Account })},
 	{name: "cluster-constraint", inherit: true, set: text(func(d *desc) **string { return &d.ClusterConstraint })},
-	{name: "clusters", short: 'M', inherit: true},
+	{name: "clusters", alias: "cluster", short: 'M', inherit: true},
 	{name: "comment", inherit: true, set: text(func(d *desc) **string { return &d.Comment })},
 	{name: "context", inherit: true, set: text(func(d *desc) **string { return &d.SelinuxContext })},
+	{name: "external", arg: none, set: flag(api.V0044JobDescMsgFlagsEXTERNALJOB)},
 	{name: "extra", inherit: true, set: text(func(d *desc) **string { return &d.Extra })},
 	{name: "gid", inherit: true, set: text(func(d *desc) **string { return &d.GroupId })},
 	{name: "job-name", short: 'J', inherit: true, set: text(func(d *desc) **string { return &d.Name })},
@@ -103,7 +101,7 @@ var options = []option{
 	{name: "mincpus", set: count(1, max16, func(d *desc) **int64 { return &d.MinimumCpusPerNode })},
 	{name: "ntasks", short: 'n', set: count(1, math.MaxInt32, func(d *desc) **int64 { return &d.Tasks })},
 	{name: "ntasks-per-core", set: count(1, max16, func(d *desc) **int64 { return &d.TasksPerCore })},
-	{name: "ntasks-per-node", set: count(1, max16, func(d *desc) **int64 { return &d.TasksPerNode })},
+	{name: "ntasks-per-node", alias: "tasks-per-node", set: count(1, max16, func(d *desc) **int64 { return &d.TasksPerNode })},
 	{name: "ntasks-per-socket", set: count(1, max16, func(d *desc) **int64 { return &d.TasksPerSocket })},
 	{name: "overcommit", short: 'O', arg: none, set: fixed(true, func(d *desc) **bool { return &d.Overcommit })},
 	{name: "sockets-per-node", set: count(1, max16, func(d *desc) **int64 { return &d.SocketsPerNode })},
@@ -130,7 +128,7 @@ var options = []option{
 	{name: "gres"},
 	{name: "gres-flags", set: setGresFlags},
 	{name: "licenses", short: 'L', set: text(func(d *desc) **string { return &d.Licenses })},
-	{name: "ntasks-per-gpu", set: count(1, max16, func(d *desc) **int64 { return &d.NtasksPerTres })},
+	{name: "ntasks-per-gpu", alias: "ntasks-per-tres", set: count(1, max16, func(d *desc) **int64 { return &d.NtasksPerTres })},
 	{name: "resources"},
 	{name: "tres-bind", set: text(func(d *desc) **string { return &d.TresBind })},
 	{name: "tres-per-task"},
@@ -157,6 +155,7 @@ var options = []option{
 	{name: "verbose", short: 'v', arg: none},
 
 	// These are refused.
+	{name: "autocomplete", set: refuse(errCommand)},
 	{name: "bbf", set: refuse(errLocalFile)},
 	{name: "container-type", set: refuse(errNoField)},
 	{name: "cores-per-socket", set: refuse(errNoField)},

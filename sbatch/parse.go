@@ -133,18 +133,16 @@ func readWord(w word) ([]directive, error) {
 	return list, nil
 }
 
-// longOption finds an option by its name, or by a start that no other has.
+// longOption finds an option by one of its names, or by a start that no other has.
 func longOption(name string) (*option, error) {
-	if alias, ok := aliases[name]; ok {
-		name = alias
-	}
 	var found *option
 	var names []string
 	for i := range options {
 		switch opt := &options[i]; {
-		case opt.name == name:
+		case name == "":
+		case opt.name == name || opt.alias == name:
 			return opt, nil
-		case name != "" && strings.HasPrefix(opt.name, name):
+		case strings.HasPrefix(opt.name, name) || strings.HasPrefix(opt.alias, name):
 			found, names = opt, append(names, "--"+opt.name)
 		}
 	}

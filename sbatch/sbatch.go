@@ -1,12 +1,13 @@
 // Package sbatch reads the #SBATCH lines of a batch script, which slurmrestd
 // ignores, into the request that submits it.
 //
-// Package client calls [Apply] whenever it creates a job. Call [Merge] to see
-// what a script asks for, and Apply before a submission through the raw bindings.
+// Package client does so whenever it creates a job. Call [Merge] to see
+// what a script asks for, and [Apply] before a submission through the raw bindings.
 //
 // The rules are sbatch's, and fields that are set in the request win. An
 // unknown directive, or one that the REST API cannot express, is an error that
-// matches client.ErrInvalid and names the line.
+// matches client.ErrInvalid and names the line. So are CRLF line ends, with which
+// no script runs.
 package sbatch
 
 import (
@@ -40,14 +41,20 @@ func Apply(req *api.V0044JobSubmitReq) error {
 	if err != nil || script == nil {
 		return err
 	}
-	jobs := jobdesc.Components(&own)
+	if err := complete(jobdesc.Components(&own), script); err != nil {
+		return err
+	}
+	*req = own
+	return nil
+}
+
+func complete(jobs []*desc, script []*component) error {
 	for i, d := range jobs {
 		if err := script[i].derive(d); err != nil {
 			return err
 		}
 	}
 	setEnvironment(jobs, script)
-	*req = own
 	return nil
 }
 

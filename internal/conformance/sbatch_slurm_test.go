@@ -46,19 +46,6 @@ func newRoutes(t *testing.T) routes {
 	return r
 }
 
-// heldScript expands a line of testdata/sbatch.txt.
-func heldScript(line string) string {
-	script := "#!/bin/sh\n#SBATCH --hold\n"
-	for part := range strings.SplitSeq(line, " ; ") {
-		text, verbatim := strings.CutPrefix(part, ">")
-		if !verbatim {
-			text = "#SBATCH " + text
-		}
-		script += text + "\n"
-	}
-	return script + "true\n"
-}
-
 func (r routes) viaSbatch(t *testing.T, script string) (*submitted, error) {
 	logged := Must(os.Stat(r.dir + "/log/slurmctld"))(t).Size()
 	out := r.Run("sh", "-c", `cd /tmp; printf %s "$1" | sbatch --parsable 2>&1; true`, "sh", script)
@@ -74,18 +61,15 @@ func (r routes) viaSbatch(t *testing.T, script string) (*submitted, error) {
 
 func (r routes) viaClient(t *testing.T, script string) (*submitted, error) {
 	logged := Must(os.Stat(r.dir + "/log/slurmctld"))(t).Size()
-	req := api.V0044JobSubmitReq{Job: api.V0044JobDescMsg{Script: &script, Environment: []string{"PATH=/usr/bin"}}}
-	if !strings.Contains(script, "-D ") {
-		req.Job.CurrentWorkingDirectory = new("/tmp")
+	req := scriptRequest(script)
+	if strings.Contains(script, "-D ") {
+		req.Job.CurrentWorkingDirectory = nil
 	}
-	if err := sbatch.Apply(&req); err != nil {
+	job, err := client.Jobs(r.Client).Create(t.Context(), req, client.SkipReadBack)
+	if err != nil {
 		return nil, err
 	}
-	resp := Must(r.Client.API().SlurmV0044PostJobSubmitWithResponse(t.Context(), req))(t)
-	if resp.JSON200 == nil {
-		return nil, fmt.Errorf("%w %s", client.ErrInvalid, regexp.MustCompile(`(?s)"errors".*?\]`).Find(resp.Body))
-	}
-	return r.collect(t, fmt.Sprint(resp.JSON200.JobId), logged), nil
+	return r.collect(t, string(job.GetKey()), logged), nil
 }
 
 var (
@@ -175,6 +159,21 @@ func TestSbatchGivesTheSameJob(t *testing.T) {
 		counts[bad]++
 	}
 	t.Logf("%d scripts gave the same job, and %d were refused both ways", counts[false], counts[true])
+}
+
+// sbatch lists its options, hidden ones included, when it is given an ambiguous start.
+func TestSbatchHasNoOptionThatIsUnknown(t *testing.T) {
+	out := Slurm(t).Run("bash", "-c", "for start in {a..z}; do sbatch --$start </dev/null 2>&1; done; true")
+	options := regexp.MustCompile(`'(--[a-z-]{2,})'`).FindAllStringSubmatch(out, -1)
+	if len(options) < 100 {
+		t.Fatalf("sbatch named only %d options:\n%s", len(options), out)
+	}
+	for _, option := range options {
+		req := scriptRequest(heldScript(option[1]))
+		if err := sbatch.Merge(&req); err != nil && regexp.MustCompile("unknown option|could be any").MatchString(err.Error()) {
+			t.Error(err)
+		}
+	}
 }
 
 // The options that size a job interact, so they are also tried in random combinations.
