@@ -32,11 +32,11 @@ generate: $(TOOLS)/oapi-codegen $(TOOLS)/deepcopy-gen
 	$(TOOLS)/overlay openapi/v0.0.44.json openapi/sendable.yaml openapi/corrections.yaml > openapi/overlay.yaml
 	$(TOOLS)/oapi-codegen -config openapi/codegen-models.yaml openapi/v0.0.44.json
 	$(TOOLS)/oapi-codegen -config openapi/codegen-client.yaml openapi/v0.0.44.json
-	$(TOOLS)/deepcopy-gen --logtostderr=false --stderrthreshold=ERROR --log_file=/dev/null --output-file zz_generated.deepcopy.go ./api/v0044 ./types ./resources
+	$(TOOLS)/deepcopy-gen --logtostderr=false --stderrthreshold=ERROR --log_file=/dev/null --output-file zz_generated.deepcopy.go ./api/v0044 ./types ./resources ./jobtemplate
 
 check-generated: generate
 	go mod tidy -diff
-	@test -z "$$(git status --porcelain -- api types openapi resources | tee /dev/stderr)"
+	@test -z "$$(git status --porcelain -- api types openapi resources jobtemplate | tee /dev/stderr)"
 
 $(TOOLS)/%: hack/tools/go.mod
 	go -C hack/tools build -o $@ $$(go -C hack/tools list tool | grep '/$*$$')
