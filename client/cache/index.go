@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -62,21 +63,28 @@ func (s *store) terms(q query) []term {
 	return terms
 }
 
-// candidates returns the entries that meet the narrowest term. The caller holds the write lock.
-func (s *store) candidates(terms []term) []entry {
-	from, size := maps.Values(s.entries), len(s.entries)
-	for _, t := range terms {
-		if set := s.index(t).sets[t.value]; len(set) < size {
-			from, size = maps.Keys(set), len(set)
+// candidates returns the objects that meet the narrowest term, in a slice that
+// must not be changed. The caller holds the write lock.
+func (s *store) candidates(terms []term) []types.Object {
+	if len(terms) == 0 {
+		if s.ordered == nil {
+			s.ordered = inOrder(maps.Values(s.entries))
 		}
+		return s.ordered
 	}
-	found := make([]entry, 0, size)
-	for e := range from {
+	narrowest := slices.MinFunc(terms, func(a, b term) int { return len(s.index(a).sets[a.value]) - len(s.index(b).sets[b.value]) })
+	return inOrder(maps.Keys(s.index(narrowest).sets[narrowest.value]))
+}
+
+func inOrder(entries iter.Seq[*entry]) []types.Object {
+	sorted := slices.SortedFunc(entries, func(a, b *entry) int { return a.rank - b.rank })
+	objects := make([]types.Object, 0, len(sorted))
+	for _, e := range sorted {
 		if e.obj != nil {
-			found = append(found, *e)
+			objects = append(objects, e.obj)
 		}
 	}
-	return found
+	return objects
 }
 
 // index returns the index for t, which it builds on first use.

@@ -1,7 +1,6 @@
 package cache
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -117,20 +116,20 @@ func (s *store) held(ctx context.Context, key types.ObjectKey) (types.Object, er
 }
 
 func (s *store) read(ctx context.Context, list types.ObjectList, q query) error {
-	var found []entry
-	matches, err := s.view(ctx, q, func(entries []entry) { found, list.GetListMeta().LastUpdate = entries, s.lastUpdate })
+	var found []types.Object
+	matches, err := s.view(ctx, q, func(objects []types.Object) { found, list.GetListMeta().LastUpdate = objects, s.lastUpdate })
 	if err != nil {
 		return err
 	}
-	s.copier.CopyAll(list, slices.DeleteFunc(inOrder(found), func(obj types.Object) bool { return !matches(obj) }))
+	s.copier.CopyAll(list, slices.DeleteFunc(slices.Clone(found), func(obj types.Object) bool { return !matches(obj) }))
 	object.Stamp(list, s.kind+"List")
 	return nil
 }
 
 // view brings the store up to date, and calls take, under the lock, with the
-// entries that q may select. It returns the test that decides, which
+// objects that q may select. It returns the test that decides, which
 // runs the caller's code and so must run without the lock.
-func (s *store) view(ctx context.Context, q query, take func([]entry)) (func(types.Object) bool, error) {
+func (s *store) view(ctx context.Context, q query, take func([]types.Object)) (func(types.Object) bool, error) {
 	matches, err := q.Matcher(s.blank)
 	if err == nil && q.RefreshCache {
 		err = s.refresh(ctx, resync, q.asked)
@@ -149,13 +148,4 @@ func (s *store) view(ctx context.Context, q query, take func([]entry)) (func(typ
 	}
 	take(s.candidates(terms))
 	return matches, nil
-}
-
-func inOrder(entries []entry) []types.Object {
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.rank, b.rank) })
-	objects := make([]types.Object, len(entries))
-	for i, e := range entries {
-		objects[i] = e.obj
-	}
-	return objects
 }

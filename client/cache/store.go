@@ -22,6 +22,8 @@ type store struct {
 
 	mu      sync.RWMutex
 	entries map[types.ObjectKey]*entry
+	// ordered is every object in the server's order, or nil after a change.
+	ordered []types.Object
 	// floor stands in for entry.stored where a key has no entry.
 	floor tick
 	// unseen is the last write that may have changed objects that had no entry yet.
@@ -106,7 +108,7 @@ func (s *store) observe(began tick, key types.ObjectKey, obj types.Object) bool 
 	for q := range s.queues {
 		q.push(change{key, e.obj, obj}, len(s.entries))
 	}
-	e.obj = obj
+	e.obj, s.ordered = obj, nil
 	return true
 }
 
@@ -157,18 +159,18 @@ func (s *store) replace(began tick, list types.ObjectList) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for rank, obj := range objects {
+	for i, obj := range objects {
 		key := obj.GetKey()
 		listed[key] = true
 		s.observe(began, key, obj)
-		s.entries[key].rank = rank
+		s.entries[key].rank = i - len(objects) // ahead of any that are newer than the list
 	}
 	for key := range s.entries {
 		if !listed[key] {
 			s.observe(began, key, nil)
 		}
 	}
-	s.floor, s.lastUpdate = s.clock.now(), list.GetListMeta().LastUpdate
+	s.floor, s.lastUpdate, s.ordered = s.clock.now(), list.GetListMeta().LastUpdate, nil
 }
 
 // sweep drops the entries that only say that an object is gone. The caller holds the lock.

@@ -25,7 +25,7 @@ func (c *Cache) until(ctx context.Context) (context.Context, context.CancelFunc)
 type subscription struct {
 	store   *store
 	queue   *queue
-	initial []entry
+	initial []types.Object
 	matches func(types.Object) bool
 	// refreshed is closed by the first refresh to succeed since the subscription was asked for.
 	refreshed <-chan struct{}
@@ -40,7 +40,7 @@ func (c *Cache) subscribe(ctx context.Context, obj runtime.Object, opts []client
 		s.mu.RUnlock()
 		sub.queue = &queue{wake: make(chan struct{}, 1)}
 		sub.queue.wants, _ = client.ListOptions{Selectors: q.Selectors}.Matcher(s.blank)
-		sub.matches, err = s.view(ctx, q, func(entries []entry) { sub.initial, s.queues[sub.queue] = entries, struct{}{} })
+		sub.matches, err = s.view(ctx, q, func(objects []types.Object) { sub.initial, s.queues[sub.queue] = objects, struct{}{} })
 	}
 	if err != nil && !object.IsNil(obj) {
 		return sub, slurmerr.Label(err, "watch", strings.TrimSuffix(object.Kind(obj), "List"), "")
@@ -97,7 +97,7 @@ func (sub *subscription) run(ctx context.Context, deliver func(before, after typ
 			deliver(before, after)
 		}
 	}
-	for _, obj := range inOrder(sub.initial) {
+	for _, obj := range sub.initial {
 		step(nil, obj)
 	}
 	sub.initial = nil

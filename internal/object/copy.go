@@ -2,7 +2,9 @@ package object
 
 import (
 	"reflect"
+	"runtime"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -30,10 +32,23 @@ func (c Copier) CopyAll(list types.ObjectList, objects []types.Object) {
 	utilruntime.Must(err)
 	items := reflect.ValueOf(ptr).Elem()
 	items.Set(reflect.MakeSlice(items.Type(), len(objects), len(objects)))
-	for i, obj := range objects {
-		c.Copy(items.Index(i).Addr().Interface().(types.Object), obj)
+	copyRange := func(from, to int) {
+		for i := from; i < to; i++ {
+			c.Copy(items.Index(i).Addr().Interface().(types.Object), objects[i])
+		}
 	}
+	// Most of the time goes into waiting for memory, which several cores can do at once.
+	share := max(len(objects)/runtime.GOMAXPROCS(0)+1, minShare)
+	var helpers sync.WaitGroup
+	for from := share; from < len(objects); from += share {
+		helpers.Go(func() { copyRange(from, min(from+share, len(objects))) })
+	}
+	copyRange(0, min(share, len(objects)))
+	helpers.Wait()
 }
+
+// minShare is the fewest objects that are worth a goroutine.
+const minShare = 1000
 
 // Detach returns a copy of obj that is fit to keep. Decoded strings point into
 // their reply, so a plain copy of one job would keep a whole list of jobs alive.
