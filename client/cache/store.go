@@ -19,6 +19,7 @@ type store struct {
 	kind   string
 	blank  types.Object
 	copier object.Copier
+	pool   object.Pool
 
 	mu      sync.RWMutex
 	entries map[types.ObjectKey]*entry
@@ -126,7 +127,7 @@ func (s *store) own(obj types.Object) types.Object {
 	if equal(held, obj) {
 		return held
 	}
-	return object.Detach(obj)
+	return s.pool.Keep(obj)
 }
 
 // put takes in the answer to a request for one key: obj, or nil for none. It

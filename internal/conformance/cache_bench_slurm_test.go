@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -94,12 +93,4 @@ func fillQueue(b *testing.B, e *Env, n int) (keys []types.ObjectKey) {
 		keys = append(keys, job.GetKey())
 	}
 	return keys
-}
-
-func liveHeap() int64 {
-	runtime.GC()
-	runtime.GC() // a pool's contents outlive one collection
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
 }

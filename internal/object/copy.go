@@ -3,7 +3,6 @@ package object
 import (
 	"reflect"
 	"runtime"
-	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -49,30 +48,3 @@ func (c Copier) CopyAll(list types.ObjectList, objects []types.Object) {
 
 // minShare is the fewest objects that are worth a goroutine.
 const minShare = 1000
-
-// Detach returns a copy of obj that is fit to keep. Decoded strings point into
-// their reply, so a plain copy of one job would keep a whole list of jobs alive.
-func Detach(obj types.Object) types.Object {
-	own := obj.DeepCopyObject().(types.Object)
-	cloneStrings(reflect.ValueOf(own))
-	return own
-}
-
-func cloneStrings(v reflect.Value) {
-	switch v.Kind() {
-	case reflect.String:
-		v.SetString(strings.Clone(v.String()))
-	case reflect.Pointer:
-		cloneStrings(v.Elem())
-	case reflect.Slice:
-		for i := range v.Len() {
-			cloneStrings(v.Index(i))
-		}
-	case reflect.Struct:
-		for i := range v.NumField() {
-			if f := v.Field(i); f.CanSet() {
-				cloneStrings(f)
-			}
-		}
-	}
-}
