@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,7 +8,6 @@ import (
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/reply"
-	"github.com/slurmclient/slurm-client/internal/slurmerr"
 	"github.com/slurmclient/slurm-client/types"
 )
 
@@ -34,12 +32,29 @@ type pingsReply[T any] struct {
 	Pings []T `json:"pings"`
 }
 
+// tokenCheckTime is how long a controller gets to refuse a token. A live one does
+// so at once, while slurmrestd waits 10 seconds for a dead one.
+const tokenCheckTime = 5 * time.Second
+
 func pingControllers(ctx context.Context, c *restClient, _ ListOptions) ([]types.V0044ControllerPing, types.ListMeta, error) {
-	r, err := reply.Decode[pingsReply[types.V0044ControllerPing]](c.api.SlurmV0044GetPing(ctx))
-	if err = present(r.Pings, err); err == nil && !slices.ContainsFunc(r.Pings, func(p types.V0044ControllerPing) bool { return p.Responding }) {
-		err = checkToken(ctx, c)
+	ping := func() ([]types.V0044ControllerPing, types.ListMeta, error) {
+		r, err := reply.Decode[pingsReply[types.V0044ControllerPing]](c.api.SlurmV0044GetPing(ctx))
+		return r.Pings, types.ListMeta{}, present(r.Pings, err)
 	}
-	return r.Pings, types.ListMeta{}, err
+	pings, meta, err := ping()
+	if err != nil || slices.ContainsFunc(pings, func(p types.V0044ControllerPing) bool { return p.Responding }) {
+		return pings, meta, err
+	}
+	// A bad token reads alike. Licences are a small list that tells the two apart.
+	brief, cancel := context.WithTimeout(quietly(ctx), tokenCheckTime)
+	defer cancel()
+	switch _, _, err := listLicenses(brief, c, ListOptions{}); {
+	case err == nil: // the token has been renewed, or the controller is back
+		return ping()
+	case errors.Is(err, ErrUnauthorized), ctx.Err() != nil:
+		return nil, meta, err
+	}
+	return pings, meta, nil
 }
 
 // PingDatabase asks slurmdbd, and its backup if there is one, whether they are up.
@@ -47,28 +62,10 @@ func pingControllers(ctx context.Context, c *restClient, _ ListOptions) ([]types
 func PingDatabase(ctx context.Context, c Client) (pings []api.V0044SlurmdbdPing, err error) {
 	err = act(ctx, c, "ping the database of", &types.V0044Cluster{}, "", func(ctx context.Context, c *restClient) error {
 		r, err := reply.Decode[pingsReply[api.V0044SlurmdbdPing]](c.api.SlurmdbV0044GetPing(ctx))
-		if slurmerr.Has(err, 7000) {
-			return cmp.Or(checkToken(ctx, c), err)
-		}
 		if err = present(r.Pings, err); err == nil {
 			pings = r.Pings
 		}
 		return err
 	})
 	return pings, err
-}
-
-// tokenCheckTime is how long a controller gets to refuse a token. A live one does
-// so at once, while slurmrestd waits 10 seconds for a dead one.
-const tokenCheckTime = 5 * time.Second
-
-// checkToken is for replies that read alike for an outage and a bad token. It asks a
-// small endpoint that tells them apart, and fails if the token is refused or ctx ends first.
-func checkToken(ctx context.Context, c *restClient) error {
-	brief, cancel := context.WithTimeout(quietly(ctx), tokenCheckTime)
-	defer cancel()
-	if _, _, err := listLicenses(brief, c, ListOptions{}); errors.Is(err, ErrUnauthorized) || ctx.Err() != nil {
-		return err
-	}
-	return nil
 }

@@ -2,6 +2,7 @@ package client_test
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -57,12 +58,14 @@ func TestFailover(t *testing.T) {
 	}
 }
 
+func isPing(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/ping/") }
+
 func TestCallsDoNotPileUpOnADeadDaemon(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		e := Fake(t)
 		var waiting, dead atomic.Int64
 		c := e.Tap(func(r *http.Request, cluster http.RoundTripper) (*http.Response, error) {
-			if strings.HasPrefix(r.URL.Path, "/slurm/") && dead.Load() == 1 {
+			if strings.HasPrefix(r.URL.Path, "/slurm/") && !isPing(r) && dead.Load() == 1 {
 				waiting.Add(1)
 				defer waiting.Add(-1)
 				time.Sleep(10 * time.Second) // as slurmrestd does
@@ -91,8 +94,12 @@ func TestCallsDoNotPileUpOnADeadDaemon(t *testing.T) {
 		dead.Store(1)
 		e.Fake.Stop(fake.Slurmctld)
 		start, wg := time.Now(), flood()
-		time.Sleep(15 * time.Second)
-		Equal(t, waiting.Load(), 1)
+		for range 15 {
+			time.Sleep(time.Second)
+			if n := waiting.Load(); n > 2 {
+				t.Errorf("%d requests wait in slurmrestd", n)
+			}
+		}
 		OK(t, getNormal(t.Context(), c))
 		Equal(t, time.Since(start), 15*time.Second)
 		wg.Wait()
@@ -107,6 +114,71 @@ func TestCallsDoNotPileUpOnADeadDaemon(t *testing.T) {
 		flood().Wait()
 		expect(http.StatusOK)
 		Equal(t, time.Since(start), 0)
+	})
+}
+
+// slurmrestd goes on trying for 10 seconds after its caller has hung up.
+func TestImpatientCallersDoNotPileUpEither(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		e, sent := Fake(t), 0
+		e.Fake.Stop(fake.Slurmctld)
+		mend := e.Fake.Break(fake.NoReply, func(r *http.Request) bool {
+			if !isPing(r) {
+				sent++
+			}
+			return !isPing(r)
+		})
+		list := func() error {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			return Err(client.Nodes(e.Client).List(ctx))
+		}
+		for range 10 {
+			Is(t, list(), context.DeadlineExceeded)
+		}
+		Equal(t, sent, 2)
+		mend()
+		e.Fake.Start(fake.Slurmctld)
+		OK(t, list())
+	})
+}
+
+func TestSlowRequestsDoNotHoldUpOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		e := Fake(t)
+		e.Fake.Break(fake.ReplyStalled, func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/jobs/") })
+		for range 10 {
+			go func() { _ = Err(client.Jobs(e.Client).List(t.Context())) }()
+		}
+		synctest.Wait()
+		start := time.Now()
+		Must(client.Nodes(e.Client).Get(t.Context(), "n0"))(t)
+		Equal(t, time.Since(start), 250*time.Millisecond)
+	})
+}
+
+func TestASharedFailureHoldsNoErrorNumbers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		e := Fake(t)
+		e.Config.MaxRetries = -1
+		e.Fake.Stop(fake.Slurmctld)
+		nodes := client.Nodes(e.Tap(func(r *http.Request, cluster http.RoundTripper) (*http.Response, error) {
+			if !isPing(r) {
+				time.Sleep(10 * time.Second)
+			}
+			return cluster.RoundTrip(r)
+		}))
+		var wg sync.WaitGroup
+		defer wg.Wait()
+		for range 2 {
+			wg.Go(func() { _ = Err(nodes.List(t.Context())) })
+			time.Sleep(time.Second)
+		}
+		err := Err(nodes.List(t.Context()))
+		Is(t, err, client.ErrUnavailable)
+		says(t, err, "not sent, because another request found the daemon down: slurmctld is down")
+		failure, _ := errors.AsType[*client.Error](err)
+		Equal(t, len(failure.Errors), 0)
 	})
 }
 

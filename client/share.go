@@ -1,14 +1,12 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"net/http"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/reply"
-	"github.com/slurmclient/slurm-client/internal/slurmerr"
 	"github.com/slurmclient/slurm-client/types"
 )
 
@@ -36,10 +34,6 @@ func listShares(ctx context.Context, c *restClient, _ ListOptions) ([]types.V004
 		func(ctx context.Context) (*http.Response, error) {
 			return c.api.SlurmV0044GetShares(ctx, &api.SlurmV0044GetSharesParams{})
 		})
-	// A bad token and a dead controller both give "unspecified error".
-	if slurmerr.Has(err, -1) {
-		err = cmp.Or(checkToken(ctx, c), err)
-	}
 	for i := range r.Shares.Shares {
 		// Slurm writes infinity as 2^64, and does not mark it.
 		if level := &r.Shares.Shares[i].Fairshare.Level; level.Number >= math.MaxUint64 {

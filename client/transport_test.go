@@ -181,9 +181,11 @@ func TestRequestsInFlightAreCapped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var inFlight atomic.Int64
 		c := Fake(t).Tap(func(r *http.Request, cluster http.RoundTripper) (*http.Response, error) {
-			inFlight.Add(1)
-			defer inFlight.Add(-1)
-			time.Sleep(time.Second)
+			if !isPing(r) {
+				inFlight.Add(1)
+				defer inFlight.Add(-1)
+				time.Sleep(3 * time.Second)
+			}
 			return cluster.RoundTrip(r)
 		})
 		var wg sync.WaitGroup
@@ -195,12 +197,12 @@ func TestRequestsInFlightAreCapped(t *testing.T) {
 			})
 		}
 		defer wg.Wait()
-		synctest.Wait()
+		time.Sleep(time.Second)
 		Equal(t, inFlight.Load(), 24) // a quarter is kept for the other daemon
 		for range 200 {
 			wg.Go(func() { _ = rawWrite(t.Context(), c) })
 		}
-		synctest.Wait()
+		time.Sleep(time.Second)
 		Equal(t, inFlight.Load(), 32)
 	})
 }

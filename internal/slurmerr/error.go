@@ -130,15 +130,20 @@ func (e *Error) Error() string {
 	if e.Reason != nil {
 		parts = append(parts, e.Reason.Error())
 	}
-	var said []string
-	for _, entry := range e.Errors {
-		said = append(said, fmt.Sprintf("%s (error %d)", join(entry.Description, entry.Error), entry.ErrorNumber))
-	}
-	text := join(append(parts, e.Message, strings.Join(said, "; "))...)
+	text := join(append(parts, e.Message, Said(e))...)
 	if e.StatusCode != 0 && e.StatusCode != http.StatusOK {
 		text += fmt.Sprintf(" [HTTP %d]", e.StatusCode)
 	}
 	return text
+}
+
+// Said returns Slurm's own words in e.
+func Said(e *Error) string {
+	var said []string
+	for _, entry := range e.Errors {
+		said = append(said, fmt.Sprintf("%s (error %d)", join(entry.Description, entry.Error), entry.ErrorNumber))
+	}
+	return strings.Join(said, "; ")
 }
 
 // Is reports whether target is the error's Reason.

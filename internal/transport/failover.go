@@ -20,7 +20,8 @@ func (t *Transport) withFailover(ctx context.Context, x *exchange) (out outcome)
 		}
 		// Also where this request must stop: the next one starts elsewhere.
 		t.current.CompareAndSwap(at, (at+1)%n)
-		if !out.retry || ctx.Err() != nil {
+		// A bad certificate is not worth a retry, but the next address may have a good one.
+		if unsent := out.resp == nil && !out.lost; !out.retry && !unsent || ctx.Err() != nil {
 			break
 		}
 	}

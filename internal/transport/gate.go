@@ -1,148 +1,173 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"strings"
+	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 )
 
 const (
+	// onTrust is how many requests may go to a daemon since it last answered.
+	// slurmrestd has as few as four workers, for both daemons and all its callers.
+	onTrust = 2
+	// pingEvery is how long a daemon may be silent before those who wait for it ping it.
+	pingEvery = 250 * time.Millisecond
+	// workerHeld is how long a request for a dead slurmctld holds its worker, even if its caller hangs up.
+	workerHeld = 20 * time.Second
 	// slowFailure is how long a failure must take to count as a dead daemon.
 	// slurmrestd tries for 10 seconds, and then may report only error -1.
 	slowFailure = 5 * time.Second
-	// scoutPatience is how long callers wait for one scout before another goes.
-	scoutPatience = 25 * time.Second
 )
 
-// gates admit requests. Calls that wait for a dead daemon fill slurmrestd's few
-// workers, and so delay calls to the other daemon too.
-type gates struct {
-	slots               chan struct{}
-	controller, account *gate
-}
+// pulse is what a ping found.
+type pulse int
 
-// gate stands before one daemon. While that is down it lets one scout through
-// at a time, and the callers behind share its failure.
+const (
+	alive pulse = iota
+	dead
+	hung
+)
+
+// gate stands before one daemon, so that requests do not pile up in slurmrestd
+// while that is down. Each answer lets two more requests go, and a good ping all.
+// When a request finds the daemon down, those that wait share its failure.
 type gate struct {
-	// slots is fewer than all, so that a daemon that hangs leaves some for the other.
+	// slots holds a mark for each request in flight or next in line.
 	slots chan struct{}
+	// trust holds a mark for each request sent since the daemon's last answer.
+	trust chan struct{}
+	// held counts the requests that may hold a worker.
+	held atomic.Int64
 
-	mu    sync.Mutex
-	down  bool
-	scout *scout
+	outage, goodPing atomic.Pointer[news]
+
+	pinging  sync.Mutex
+	nextPing time.Time
 }
 
-type scout struct {
-	done    chan struct{}
-	overdue time.Time
-	// failure is set, before done is closed, if the daemon is still down.
+// news is an event that has yet to happen, and that wakes all who wait for it.
+type news struct {
+	came    chan struct{}
 	failure *slurmerr.Error
 }
 
-func newGates(conns int) gates {
-	each := conns - conns/4
-	return gates{make(chan struct{}, conns), &gate{slots: make(chan struct{}, each)}, &gate{slots: make(chan struct{}, each)}}
+func newNews() *news { return &news{came: make(chan struct{})} }
+
+func announce(next *atomic.Pointer[news], failure *slurmerr.Error) {
+	n := next.Swap(newNews())
+	n.failure = failure
+	close(n.came)
 }
 
-func (t *Transport) throughGate(ctx context.Context, x *exchange) outcome {
-	if t.RateLimit != nil {
-		if err := t.RateLimit(ctx); err != nil {
-			return outcome{failure: slurmerr.New(slurmerr.ErrUnavailable, "waiting for Config.RateLimiter: %v", err)}
-		}
-	}
-	send := func() outcome {
-		if !acquire(ctx, t.gates.slots) {
-			return outcome{failure: slurmerr.From(ctx.Err())}
-		}
-		defer func() { <-t.gates.slots }()
-		return t.withToken(ctx, x)
-	}
-	switch {
-	case strings.HasPrefix(x.route.Rest, "ping"): // answers at once, and with 200, while slurmctld is down
-		return send()
-	case x.route.API == "slurmdb":
-		return t.gates.account.pass(ctx, send)
-	}
-	return t.gates.controller.pass(ctx, send)
+// shared is the outcome of a request that heard of an outage while it waited.
+func (n *news) shared() outcome { return outcome{failure: new(*n.failure), retry: true} }
+
+func newGate(conns int) *gate {
+	g := &gate{slots: make(chan struct{}, conns), trust: make(chan struct{}, onTrust)}
+	g.outage.Store(newNews())
+	g.goodPing.Store(newNews())
+	return g
 }
 
-func (g *gate) pass(ctx context.Context, send func() outcome) outcome {
-	for acquire(ctx, g.slots) {
-		s, wait := g.enter()
-		if !wait {
-			defer func() { <-g.slots }()
-			start := time.Now()
-			out := send()
-			g.leave(s, out, time.Since(start))
-			return out
-		}
-		<-g.slots
+func (g *gate) pass(ctx context.Context, send func() outcome, ping func() pulse) outcome {
+	outage := g.outage.Load()
+	select {
+	case g.slots <- struct{}{}:
+		defer func() { <-g.slots }()
+	case <-outage.came:
+		return outage.shared()
+	case <-ctx.Done():
+		return outcome{failure: slurmerr.From(ctx.Err())}
+	}
+	if refused := g.awaitTrust(ctx, outage, ping); refused.failure != nil {
+		return refused
+	}
+	g.held.Add(1)
+	start := time.Now()
+	out := send()
+	g.leave(ctx, out, time.Since(start))
+	return out
+}
+
+// awaitTrust returns a failure if the request is not to be sent.
+func (g *gate) awaitTrust(ctx context.Context, outage *news, ping func() pulse) outcome {
+	for goodPing := g.goodPing.Load(); ctx.Err() == nil; {
 		select {
-		case <-s.done:
-			if s.failure != nil {
-				return outcome{failure: s.failure, retry: true}
-			}
-		case <-time.After(time.Until(s.overdue)):
+		case g.trust <- struct{}{}:
+			return outcome{}
+		case <-goodPing.came:
+			return outcome{}
+		case <-outage.came:
+			return outage.shared()
+		case <-time.After(pingEvery):
+			g.check(ping)
 		case <-ctx.Done():
 		}
 	}
 	return outcome{failure: slurmerr.From(ctx.Err())}
 }
 
-// enter returns the scout to wait for, or else the one that the caller has become, if any.
-func (g *gate) enter() (s *scout, wait bool) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	switch {
-	case !g.down:
-		return nil, false
-	case g.scout != nil && time.Now().Before(g.scout.overdue):
-		return g.scout, true
-	}
-	g.scout = &scout{done: make(chan struct{}), overdue: time.Now().Add(scoutPatience)}
-	return g.scout, false
-}
-
-func (g *gate) leave(s *scout, out outcome, took time.Duration) {
-	down := daemonDown(out, took)
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if down || out.resp != nil {
-		g.down = down
-	}
-	if s == nil {
+// check tells a daemon that is busy with slow requests from one that is down.
+func (g *gate) check(ping func() pulse) {
+	if !g.pinging.TryLock() {
 		return
 	}
-	if down {
-		// Whatever became of the scout's own request, those behind it were not sent.
-		s.failure = slurmerr.Recast(out.failure, slurmerr.ErrUnavailable, "not sent, because the daemon is down")
+	defer g.pinging.Unlock()
+	if time.Now().Before(g.nextPing) {
+		return
 	}
-	if g.scout == s {
-		g.scout = nil
+	pause := pingEvery
+	switch ping() {
+	case alive:
+		announce(&g.goodPing, nil)
+		g.allow(onTrust)
+	case hung:
+		pause = workerHeld
 	}
-	close(s.done)
+	g.nextPing = time.Now().Add(pause)
 }
 
-func daemonDown(out outcome, took time.Duration) bool {
-	if out.resp == nil || out.failure == nil || !errors.Is(out.failure, slurmerr.ErrUnavailable) && !errors.Is(out.failure, slurmerr.ErrOutcomeUnknown) {
-		return false
+func (g *gate) leave(ctx context.Context, out outcome, took time.Duration) {
+	switch {
+	case out.resp != nil && !isOutage(out.failure):
+		g.held.Add(-1)
+		g.allow(onTrust)
+	case out.lost && ctx.Err() != nil:
+		time.AfterFunc(workerHeld-took, g.free)
+	case out.resp != nil && (took >= slowFailure || slurmerr.Has(out.failure, 1800, 5004) || neverConnected(out.failure)):
+		// Only the text: Slurm's error numbers would be read as answers to the other requests.
+		announce(&g.outage, slurmerr.New(slurmerr.ErrUnavailable, "not sent, because another request found the daemon down: %s",
+			cmp.Or(slurmerr.Said(out.failure), http.StatusText(out.status()))))
+		fallthrough
+	default:
+		g.free()
 	}
-	return took >= slowFailure || slurmerr.Has(out.failure, 1800, 5004)
 }
 
-// acquire takes a slot, unless the context ends first or has ended.
-func acquire(ctx context.Context, slots chan<- struct{}) bool {
-	if ctx.Err() != nil {
-		return false
+// free ends a request that got no answer from the daemon.
+func (g *gate) free() {
+	if g.held.Add(-1) < onTrust {
+		g.allow(1)
 	}
-	select {
-	case slots <- struct{}{}:
-		return true
-	case <-ctx.Done():
-		return false
+}
+
+// allow lets up to n more requests go.
+func (g *gate) allow(n int) {
+	for range n {
+		select {
+		case <-g.trust:
+		default:
+			return
+		}
 	}
+}
+
+func isOutage(failure *slurmerr.Error) bool {
+	return failure != nil && (errors.Is(failure, slurmerr.ErrUnavailable) || errors.Is(failure, slurmerr.ErrOutcomeUnknown))
 }

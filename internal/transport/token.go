@@ -12,8 +12,8 @@ import (
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 )
 
-// probeTimeout bounds the look-up that tells a bad token from an outage.
-// It takes milliseconds, unless slurmctld is down as well.
+// probeTimeout bounds the small reads that the transport makes for itself.
+// They take milliseconds, unless a daemon is down.
 const probeTimeout = 2 * time.Second
 
 func (t *Transport) withToken(ctx context.Context, x *exchange) outcome {
@@ -61,24 +61,41 @@ func CheckUser(name string) error {
 	return nil
 }
 
-// authenticated sends x. On /slurmdb a bad token and an outage give the same
-// reply, so it then shows the token to the controller.
+// authenticated sends x. On /slurmdb and for shares, a bad token and an outage
+// give the same reply, so it then shows the token to the controller.
 func (t *Transport) authenticated(ctx context.Context, x *exchange) outcome {
 	out := t.withFailover(ctx, x)
-	if out.failure == nil || !neverConnected(out.failure) {
+	switch {
+	case out.failure == nil:
+		return out
+	case neverConnected(out.failure):
+		out.failure.Reason, out.retry = slurmerr.ErrUnavailable, true // a write too has not run
+	case x.route.Operation() != "slurm_get_shares" || !slurmerr.Has(out.failure, -1):
 		return out
 	}
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	switch status := t.showToken(ctx, x); {
+	case status == http.StatusNetworkAuthenticationRequired:
+		out.failure.Reason, out.failure.Message, out.retry = slurmerr.ErrUnauthorized, "the token is wrong or expired", false
+	case status == http.StatusOK && neverConnected(out.failure):
+		out.failure.Message = "slurmdbd or its database is down; the controller accepts the token"
+	}
+	return out
+}
+
+// showToken returns the status of a small read from the controller, or 0.
+func (t *Transport) showToken(ctx context.Context, x *exchange) int {
+	if failed := t.probeFailed.Load(); failed != nil && time.Since(*failed) < workerHeld {
+		return 0 // or these reads would pile up on a dead controller
+	}
+	brief, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	probe := x.probe("slurm", x.version, "licenses/")
 	probe.header = x.header
-	switch t.send(ctx, probe, t.endpoint()).status() {
-	case http.StatusNetworkAuthenticationRequired:
-		out.failure.Reason, out.failure.Message, out.retry = slurmerr.ErrUnauthorized, "the token is wrong or expired", false
-	case http.StatusOK:
-		out.failure.Reason, out.failure.Message = slurmerr.ErrUnavailable, "slurmdbd or its database is down; the controller accepts the token"
+	out := t.send(brief, probe, t.endpoint())
+	if out.resp == nil && brief.Err() != nil && ctx.Err() == nil {
+		t.probeFailed.Store(new(time.Now()))
 	}
-	return out
+	return out.status()
 }
 
 // neverConnected tells error 7000 before a request has run from 7000 in the middle of one.

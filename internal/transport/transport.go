@@ -3,7 +3,8 @@
 //	transport.go  the timeout, and the report of how it went
 //	version.go    the API version that the server speaks
 //	retry.go      repeats, where they are safe
-//	gate.go       the rate limit, the cap on connections, and daemons that are down
+//	admit.go      the rate limit and the cap on connections
+//	gate.go       daemons that are down
 //	token.go      the token and the user; a refused token is renewed
 //	failover.go   the next address when one does not answer
 //	send.go       one HTTP exchange
@@ -67,6 +68,8 @@ type Transport struct {
 	version versionState
 	// current is the index of the endpoint to try first.
 	current atomic.Int64
+	// probeFailed is when the controller last did not answer the question about a token.
+	probeFailed atomic.Pointer[time.Time]
 }
 
 // New returns a Transport.
