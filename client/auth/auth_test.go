@@ -95,3 +95,19 @@ func TestCachedAsksOnceAndRidesOutAFailure(t *testing.T) {
 		Equal(t, errors.Is(Err(provider.Token(t.Context())), down), true)
 	})
 }
+
+func TestASlowRenewalHoldsUpOnlyOneCaller(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		provider := auth.Cached(auth.Func(func(context.Context) (string, error) {
+			time.Sleep(time.Minute)
+			return fake.Token("root", 100*time.Minute), nil
+		}))
+		first := Must(provider.Token(t.Context()))(t)
+		time.Sleep(90 * time.Minute)
+		var wg sync.WaitGroup
+		defer wg.Wait()
+		wg.Go(func() { _, _ = provider.Token(t.Context()) })
+		synctest.Wait()
+		Equal(t, Must(provider.Token(t.Context()))(t), first)
+	})
+}

@@ -38,7 +38,8 @@ type lease struct {
 }
 
 func (c *cached) Token(ctx context.Context) (string, error) {
-	if l := c.current.Load(); l != nil && ahead(l.renew) {
+	// While one caller renews a token that is still good, the others go on with it.
+	if l := c.current.Load(); l != nil && (ahead(l.renew) || ahead(l.expires) && len(c.turn) > 0) {
 		return l.token, nil
 	}
 	select {
