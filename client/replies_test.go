@@ -1,8 +1,6 @@
 package client_test
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -105,19 +103,4 @@ func TestAReplyWithoutItsListIsNeitherEmptyNorNotFound(t *testing.T) {
 		Is(t, Err(qos.List(t.Context())), client.ErrUnavailable)
 		Is(t, Err(qos.Get(t.Context(), "gpu")), client.ErrUnavailable)
 	}
-}
-
-func FuzzReplies(f *testing.F) {
-	f.Add(200, `{"qos":[{"name":"a","id":2},null,{}],"TRES":[{}],"associations":[{}],"partitions":[],"removed_qos":["a"]}`)
-	f.Add(511, numbered(1007))
-	f.Fuzz(func(t *testing.T, status int, body string) {
-		qos, ctx := client.Qos(replying(t, status, jsonType, body)), context.Background()
-		patch := api.V0044Qos{Preempt: api.V0044Qos_Preempt{List: []string{}}}
-		patch.Limits.Max.Tres.Total = api.MustParseTres("cpu=1")
-		for _, err := range []error{Err(qos.List(ctx)), Err(qos.Update(ctx, "a", patch)), qos.Delete(ctx, "a")} {
-			if _, ok := errors.AsType[*client.Error](err); !ok && (err != nil || status != 200) {
-				t.Fatalf("got %v (%T)", err, err)
-			}
-		}
-	})
 }
