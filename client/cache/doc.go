@@ -28,6 +28,7 @@
 //   - While polls fail, reads serve the last state for MaxStaleness and then fail
 //     with [client.ErrUnavailable]. An outage never makes an object disappear.
 //   - A call made with auth.AsUser goes to the server, and its answer is not kept.
+//     The cache cannot see a token that a provider picks from the context.
 //   - Before [Cache.Start], a read that finds its kind due for a poll makes that
 //     poll itself. After Start has returned, every read goes to the server.
 //

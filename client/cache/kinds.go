@@ -9,8 +9,6 @@ const (
 type traits struct {
 	// uncached kinds are a history, a measurement, or have no list.
 	uncached bool
-	// unconditional kinds change in ways that update_time does not report.
-	unconditional bool
 	// independent kinds have objects whose Create or Update changes no other of the kind.
 	independent bool
 	// accounting kinds are slurmdbd's; the others are the controller's.
@@ -21,8 +19,8 @@ var kinds = map[string]traits{
 	"ControllerPing":     {uncached: true},
 	"NodeResourceLayout": {uncached: true},
 	"Statistics":         {uncached: true},
-	// Deleting a partition changes its nodes, yet Slurm calls them unchanged.
-	"Node":        {unconditional: true, independent: true},
+
+	"Node":        {independent: true},
 	"Reservation": {independent: true},
 
 	"Account":     {accounting: true},

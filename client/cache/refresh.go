@@ -138,7 +138,7 @@ func (s *store) survey(ctx context.Context, d depth) error {
 		return nil
 	case d == check && byStates:
 		return s.checkJobs(ctx)
-	case d == check && !s.unconditional && !written:
+	case d == check && !written:
 		return s.list(ctx, client.IfChangedSince(since))
 	}
 	return s.list(ctx)
