@@ -22,6 +22,10 @@ func NewCopier(obj types.Object) Copier {
 
 // Copy makes dst a copy of src.
 func (c Copier) Copy(dst, src types.Object) {
+	if job, ok := src.(*types.V0044Job); ok {
+		copyJob(dst.(*types.V0044Job), job)
+		return
+	}
 	c.deepCopyInto.Call([]reflect.Value{reflect.ValueOf(src), reflect.ValueOf(dst)})
 }
 
