@@ -15,6 +15,7 @@ import (
 type leaf struct {
 	path  string // JSON keys joined by dots
 	index []int
+	typ   reflect.Type
 }
 
 var leafCache sync.Map // reflect.Type to []leaf
@@ -27,11 +28,11 @@ func leavesOf(t reflect.Type) []leaf {
 	for f := range t.Fields() {
 		key, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		if f.Type.Kind() != reflect.Struct || isLimit(f.Type) {
-			leaves = append(leaves, leaf{key, f.Index})
+			leaves = append(leaves, leaf{key, f.Index, f.Type})
 			continue
 		}
 		for _, inner := range leavesOf(f.Type) {
-			leaves = append(leaves, leaf{strings.TrimPrefix(key+"."+inner.path, "."), append(f.Index[:1:1], inner.index...)})
+			leaves = append(leaves, leaf{strings.TrimPrefix(key+"."+inner.path, "."), append(f.Index[:1:1], inner.index...), inner.typ})
 		}
 	}
 	leafCache.Store(t, leaves)
@@ -58,7 +59,8 @@ func All[L, T any](v *T) []Ref[L] {
 	var refs []Ref[L]
 	root := reflect.ValueOf(v).Elem()
 	for _, l := range leavesOf(root.Type()) {
-		if p, ok := reflect.TypeAssert[*L](root.FieldByIndex(l.index).Addr()); ok {
+		if l.typ == reflect.TypeFor[L]() {
+			p, _ := reflect.TypeAssert[*L](root.FieldByIndex(l.index).Addr())
 			refs = append(refs, Ref[L]{l.path, p})
 		}
 	}

@@ -3,6 +3,7 @@ package reply
 import (
 	"bytes"
 	"context"
+	"math"
 	"net/http"
 	"reflect"
 	"slices"
@@ -99,22 +100,28 @@ func (s *listSink[R, T]) Consume(src *Source) ([]byte, error) {
 		if s.seen += int64(len(batch)); s.seen > most {
 			return ErrTooLarge
 		}
-		batch = Sift(s.sieve, batch)
-		if total := len(s.kept) + len(batch); total > cap(s.kept) {
-			// Room for the whole list at the rate so far, which saves copying it as it grows.
-			expected := min(int64(float64(total)/share*1.05), most)
-			if src.Size <= 0 || int64(total) < s.seen {
-				expected = 0 // no size to go by, or a filter that may keep little
-			}
-			s.kept = slices.Grow(s.kept, max(int(expected), total+total/2)-len(s.kept))
-		}
-		s.kept = append(s.kept, batch...)
+		s.keep(Sift(s.sieve, batch), share, most)
 		return nil
 	})
 	if err == nil && s.seen+int64(len(rest))/2 > most && s.seen+longestList(rest) > most {
 		return nil, ErrTooLarge
 	}
 	return rest, err
+}
+
+// keep adds a batch to the list. share is how much of the body is done, or 0 if that is unknown.
+func (s *listSink[R, T]) keep(batch []T, share float64, most int64) {
+	if n := len(s.kept) + len(batch); n > cap(s.kept) {
+		room := 2 * n
+		if share > 0 && n >= 64 && int64(n) == s.seen {
+			// Room for the whole list at the rate so far, which saves copying it as it grows.
+			// A larger sample needs less margin.
+			rest := float64(n) * (1/share - 1) * (1 + 1.5/math.Sqrt(float64(n)))
+			room = n + max(int(min(rest, float64(most))), n/8)
+		}
+		s.kept = append(make([]T, 0, room), s.kept...)
+	}
+	s.kept = append(s.kept, batch...)
 }
 
 func (s *listSink[R, T]) isList(head []byte) bool {
