@@ -29,7 +29,6 @@ func verbs() map[string]func(*site) write {
 			return write{run: reads(job)[name]}
 		}
 	}
-	all["Reconfigure"] = func(*site) write { return write{run: client.Reconfigure} }
 	return all
 }
 

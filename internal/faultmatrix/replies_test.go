@@ -121,7 +121,7 @@ func (tr *trial) spoils(r *http.Request) bool {
 		tr.wrote = tr.wrote || isWrite
 	}
 	if isWrite && tr.hit {
-		tr.spoiledWrites[r.Method+" "+r.URL.Path]++
+		tr.spoiledWrites[fmt.Sprint(r.Method, " ", r.URL.Path, " ", r.ContentLength)]++
 	}
 	return chosen || tr.hit && !tr.once
 }
@@ -149,20 +149,22 @@ func (tr *trial) run(s *site, f fake.Fault, name string, w write) (hit bool) {
 		s.overrun(name, <-deadline, w.grace)
 	}
 	mend()
-	if problem := tr.judge(f, strings.HasPrefix(name, "Job.Allocate"), kindOf(err), w.effects()); problem != "" {
+	if problem := tr.judge(f, w, kindOf(err)); problem != "" {
 		s.t.Errorf("%s: %s; the error is %v", name, problem, err)
 	}
 	return tr.hit
 }
 
-// judge returns what is wrong with a call's result, or "". recovers says that the verb looks for a lost reply itself.
-func (tr *trial) judge(f fake.Fault, recovers bool, kind string, effects int) string {
+// judge returns what is wrong with a call's result, or "".
+func (tr *trial) judge(f fake.Fault, w write, kind string) string {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	var want []string
 	switch {
 	case !tr.hit:
 		want = []string{ok}
+	case tr.wrote && tr.hitWrite && w.prepares:
+		want = []string{faults[f].write, ok, partial}
 	case tr.wrote:
 		want = []string{ok, unknown, partial}
 	case tr.hitWrite:
@@ -170,25 +172,29 @@ func (tr *trial) judge(f fake.Fault, recovers bool, kind string, effects int) st
 	default:
 		want = []string{faults[f].read}
 	}
-	if tr.once && (want[0] == unavailable || recovers) { // a retry may succeed
+	if tr.once && (want[0] == unavailable || w.recovers) { // a retry may succeed
 		want = append(want, ok)
 	}
-	switch {
-	case effects > 1:
-		return fmt.Sprintf("it took effect %d times", effects)
-	case !slices.Contains(want, kind):
+	if !slices.Contains(want, kind) {
 		return fmt.Sprintf("want one of %q", want)
-	case kind == ok && effects == 0:
-		return "an acknowledged write is missing"
-	case kind != ok && kind != unknown && kind != partial && effects > 0:
-		return "it took effect, and the error says that it did not"
-	case tr.hitWrite && faults[f].arrives && effects == 0:
-		return "the write did not arrive, so the test proves nothing"
 	}
 	for request, times := range tr.spoiledWrites {
 		if times > 1 && faults[f].write == unknown {
 			return request + " was repeated"
 		}
+	}
+	if w.effects == nil {
+		return ""
+	}
+	switch effects := w.effects(); {
+	case effects > 1:
+		return fmt.Sprintf("it took effect %d times", effects)
+	case kind == ok && effects == 0:
+		return "an acknowledged write is missing"
+	case kind != ok && kind != unknown && kind != partial && effects > 0:
+		return "it took effect, and the error says that it did not"
+	case tr.hitWrite && faults[f].arrives && !w.prepares && effects == 0:
+		return "the write did not arrive, so the test proves nothing"
 	}
 	return ""
 }

@@ -26,8 +26,8 @@ import (
 type site struct {
 	*Env
 	t *testing.T
-	// record is a job that accounting knows, once a test has needed one.
-	record types.ObjectKey
+	// record is a job that accounting knows, and running one that runs, once a test has needed them.
+	record, running types.ObjectKey
 }
 
 // onSite runs test on the fake with a fake clock, or on Slurm. Either way, a goroutine that is left fails it.
@@ -104,15 +104,17 @@ func (s *site) via(server string, edit func(*client.Config)) client.Client {
 // spoiled returns a client for which the requests that match meet f. mend ends that,
 // and returns once the cluster has dealt with every request that reached it.
 func (s *site) spoiled(f fake.Fault, match func(*http.Request) bool) (c client.Client, mend func()) {
-	limits := func(cfg *client.Config) { cfg.MaxRetries, cfg.MaxReplyBytes = 1, 4<<20 }
+	limited := func(bytes int64) func(*client.Config) {
+		return func(cfg *client.Config) { cfg.MaxRetries, cfg.MaxReplyBytes = 1, bytes }
+	}
 	if !s.Real() {
-		return s.NewClient(limits), s.Fake.Break(f, match)
+		return s.NewClient(limited(1 << 20)), s.Fake.Break(f, match)
 	}
 	var faults fault.Injector
 	faults.Add(f, match, false)
 	server := s.proxy(&faults)
 	server.Start()
-	return s.via(server.URL, limits), func() {
+	return s.via(server.URL, limited(16<<20)), func() {
 		_ = server.Listener.Close() // first, or a retry could stall on a new connection
 		server.CloseClientConnections()
 		server.Close()

@@ -62,9 +62,28 @@ func jobWrites() map[string]func(*site) write {
 		"Job.DeleteMatching": onJob(func(ctx context.Context, jobs client.JobInterface, _ key, name string) error {
 			return Err(jobs.DeleteMatching(ctx, client.MatchingFields{"name": name}))
 		}, cancelled),
+		"Job.Release": onJob(func(ctx context.Context, jobs client.JobInterface, k key, _ string) error {
+			return Err(jobs.Release(ctx, k))
+		}, func(j *types.V0044Job) bool { return !j.Hold }),
+		"Job.Signal":       signal,
 		"Job.Allocate":     allocation,
 		"JobRecord.Update": recordUpdate,
 	}
+}
+
+func signal(s *site) write {
+	if s.running == "" {
+		req := heldJob(Name("job"))
+		req.Script, req.Job.Hold = new("#!/bin/sh\nsleep 600\n"), nil
+		job := Must(client.Jobs(s.Client).Create(s.t.Context(), req))(s.t)
+		s.DeleteLater(job)
+		if s.running = job.GetKey(); !s.Real() {
+			OK(s.t, s.Fake.StartJob(s.running))
+		}
+		runs := shown(s, client.Jobs, s.running, func(j *types.V0044Job) bool { return j.HasState("RUNNING") })
+		Eventually(s.t, "the job starting", func() bool { return runs() == 1 })
+	}
+	return write{run: func(ctx context.Context, c client.Client) error { return client.Jobs(c).Signal(ctx, s.running, "CONT") }}
 }
 
 // allocation counts the jobs that still hold resources, and then frees them for the next.
@@ -76,7 +95,7 @@ func allocation(s *site) write {
 		effects: func() int {
 			return len(Must(client.Jobs(s.Client).DeleteMatching(s.t.Context(), client.MatchingFields{"name": name}))(s.t))
 		},
-		grace: 5 * time.Second,
+		grace: 5 * time.Second, recovers: true,
 	}
 }
 

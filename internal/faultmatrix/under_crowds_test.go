@@ -44,12 +44,15 @@ func TestCallsToADeadControllerDoNotStarveAccounting(t *testing.T) {
 		for _, wait := range []time.Duration{time.Minute, 500 * time.Millisecond} {
 			s.t.Log("callers that wait for", wait)
 			Must(client.Nodes(s.Client).List(s.t.Context()))(s.t)
-			s.while(fake.Slurmctld, func() { floodController(s, wait) })
+			s.while(fake.Slurmctld, func() { flood(s, wait, listNodes, getQos) })
 		}
 	})
 }
 
-func floodController(s *site, wait time.Duration) {
+var listNodes, getQos = reads("")["Node.List"], reads("")["Qos.Get"]
+
+// flood has 200 callers repeat a call that cannot succeed, while a bystander's must.
+func flood(s *site, wait time.Duration, doomed, bystander call) {
 	flood, stop := context.WithTimeout(s.t.Context(), 4*time.Second)
 	var wg sync.WaitGroup
 	defer wg.Wait()
@@ -58,9 +61,9 @@ func floodController(s *site, wait time.Duration) {
 		wg.Go(func() {
 			for flood.Err() == nil {
 				ctx, cancel := context.WithTimeout(flood, wait)
-				_, err := client.Nodes(s.Client).List(ctx)
+				err := doomed(ctx, s.Client)
 				if cancel(); kindOf(err) != ended && kindOf(err) != unavailable {
-					s.t.Errorf("listing nodes: %v", err)
+					s.t.Errorf("got the error %v", err)
 					return
 				}
 			}
@@ -68,7 +71,7 @@ func floodController(s *site, wait time.Duration) {
 	}
 	for ; flood.Err() == nil; time.Sleep(100 * time.Millisecond) {
 		ctx, cancel := context.WithTimeout(s.t.Context(), 5*time.Second)
-		_, err := client.Qos(s.Client).Get(ctx, "normal")
+		err := bystander(ctx, s.Client)
 		cancel()
 		OK(s.t, err)
 	}

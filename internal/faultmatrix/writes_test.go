@@ -12,57 +12,15 @@ import (
 	"github.com/slurmclient/slurm-client/types"
 )
 
-// call is one use of a verb.
-type call = func(context.Context, client.Client) error
-
-// reads returns every verb of every kind that changes nothing. job names a job.
-func reads(job types.ObjectKey) map[string]call {
-	all := map[string]call{
-		"Job.Wait": func(ctx context.Context, c client.Client) error { return Err(client.Jobs(c).Wait(ctx, job)) },
-		"Node.WaitDrained": func(ctx context.Context, c client.Client) error {
-			return Err(client.Nodes(c).WaitDrained(ctx, "c0008"))
-		},
-		"PingDatabase":       func(ctx context.Context, c client.Client) error { return Err(client.PingDatabase(ctx, c)) },
-		"DatabaseStatistics": func(ctx context.Context, c client.Client) error { return Err(client.DatabaseStatistics(ctx, c)) },
-	}
-	addReads(all, "Account", client.Accounts, "root")
-	addReads(all, "Association", client.Associations, types.AssociationKey("lab", "root", "", ""))
-	addReads(all, "Cluster", client.Clusters, "lab")
-	addReads(all, "ControllerPing", client.ControllerPings, "localhost")
-	addReads(all, "Job", client.Jobs, job)
-	addReads(all, "JobRecord", client.JobRecords, job)
-	addReads(all, "JobState", client.JobStates, job)
-	addReads(all, "License", client.Licenses, "matlab")
-	addReads(all, "Node", client.Nodes, "n0")
-	addReads(all, "Partition", client.Partitions, "main")
-	addReads(all, "Qos", client.Qos, "normal")
-	addReads(all, "Reservation", client.Reservations, "any")
-	addReads(all, "Share", client.Shares, "1")
-	addReads(all, "Statistics", client.Statistics, types.StatisticsKey)
-	addReads(all, "Tres", client.Tres, "cpu")
-	addReads(all, "User", client.Users, "root")
-	addReads(all, "WCKey", client.WCKeys, types.WCKeyKey("lab", "root", "any"))
-	all["NodeResourceLayout.Get"] = func(ctx context.Context, c client.Client) error {
-		return Err(client.NodeResourceLayouts(c).Get(ctx, job))
-	}
-	return all
-}
-
-func addReads[T, L any, R client.Reader[T, L]](all map[string]call, kind string, of func(client.Client) R, key types.ObjectKey) {
-	all[kind+".Get"] = func(ctx context.Context, c client.Client) error { return Err(of(c).Get(ctx, key)) }
-	all[kind+".List"] = func(ctx context.Context, c client.Client) error { return Err(of(c).List(ctx)) }
-	all[kind+".All"] = func(ctx context.Context, c client.Client) (last error) {
-		for _, last = range of(c).All(ctx) { //nolint:revive // only the error matters
-		}
-		return last
-	}
-}
-
 // write is a call that is ready to run.
 type write struct {
 	run call
-	// effects counts how often the cluster shows it to have been carried out.
+	// effects counts how often the cluster shows it to have been carried out. It is nil if nothing shows.
 	effects func() int
+	// prepares says that its first write only prepares the one that counts.
+	prepares bool
+	// recovers says that it looks for itself whether a write with a lost reply took effect.
+	recovers bool
 	// grace is how long its documentation lets it outlive its context.
 	grace time.Duration
 }
@@ -70,10 +28,7 @@ type write struct {
 // writes returns every verb of every kind that changes something. Each function makes what its call needs.
 func writes() map[string]func(*site) write {
 	all := jobWrites()
-	addWrites(all, "Qos", client.Qos, func(*site) (types.ObjectKey, api.V0044Qos) {
-		name := Name("qos")
-		return types.ObjectKey(name), api.V0044Qos{Name: &name, Preempt: api.V0044Qos_Preempt{List: []string{"normal"}}}
-	}, &api.V0044Qos{Priority: api.Uint32(7)}, func(q *types.V0044Qos) bool { return q.Priority.Number == 7 })
+	addWrites(all, "Qos", client.Qos, newQos, &api.V0044Qos{Priority: api.Uint32(7)}, func(q *types.V0044Qos) bool { return q.Priority.Number == 7 })
 	addWrites(all, "Account", client.Accounts, func(*site) (types.ObjectKey, api.V0044Account) {
 		name := Name("account")
 		return types.ObjectKey(name), api.V0044Account{Name: &name}
@@ -100,6 +55,27 @@ func writes() map[string]func(*site) write {
 		name := Name("cluster")
 		return types.ObjectKey(name), api.V0044ClusterRec{Name: &name}
 	})
+	addOtherWrites(all)
+	return all
+}
+
+func addOtherWrites(all map[string]func(*site) write) {
+	all["Reconfigure"] = func(*site) write { return write{run: client.Reconfigure} }
+	all["Qos.Update to preempt none"] = func(s *site) write {
+		key, patch := made(s, client.Qos, newQos), api.V0044Qos{Preempt: api.V0044Qos_Preempt{List: []string{}}}
+		return write{
+			run:      func(ctx context.Context, c client.Client) error { return Err(client.Qos(c).Update(ctx, key, patch)) },
+			effects:  shown(s, client.Qos, key, func(q *types.V0044Qos) bool { return len(q.Preempt.List) == 0 }),
+			prepares: true, grace: time.Second,
+		}
+	}
+	all["Node.Drain"] = func(s *site) write {
+		key := made(s, client.Nodes, newNode)
+		return write{
+			run:     func(ctx context.Context, c client.Client) error { return Err(client.Nodes(c).Drain(ctx, key, "test")) },
+			effects: shown(s, client.Nodes, key, (*types.V0044Node).IsDrained),
+		}
+	}
 	all["Node.UpdateMany"] = func(s *site) write {
 		key := made(s, client.Nodes, newNode)
 		return write{
@@ -109,7 +85,11 @@ func writes() map[string]func(*site) write {
 			effects: shown(s, client.Nodes, key, hasComment),
 		}
 	}
-	return all
+}
+
+func newQos(*site) (types.ObjectKey, api.V0044Qos) {
+	name := Name("qos")
+	return types.ObjectKey(name), api.V0044Qos{Name: &name, Preempt: api.V0044Qos_Preempt{List: []string{"normal"}}}
 }
 
 var commented = api.V0044UpdateNodeMsg{Comment: new("new")}
