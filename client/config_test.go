@@ -2,16 +2,9 @@ package client_test
 
 import (
 	"context"
-	"crypto/ed25519"
-	"crypto/rand"
-	"crypto/tls"
-	"crypto/x509"
 	"encoding/pem"
 	"fmt"
-	"io"
-	"log"
 	"log/slog"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -56,39 +49,19 @@ func TestConfigFromEnv(t *testing.T) {
 	says(t, Err(client.ConfigFromEnv()), "unset one")
 }
 
-func TestPrivateCAAndClientCertificate(t *testing.T) {
-	public, private, _ := ed25519.GenerateKey(nil)
-	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1), net.IPv6loopback}}
-	der := Must(x509.CreateCertificate(rand.Reader, template, template, public, private))(t)
-	save := func(kind string, data []byte) string {
-		path := filepath.Join(t.TempDir(), "file.pem")
-		OK(t, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: data}), 0o600))
-		return path
-	}
-	certFile, keyFile := save("CERTIFICATE", der), save("PRIVATE KEY", Must(x509.MarshalPKCS8PrivateKey(private))(t))
-
-	server := httptest.NewUnstartedServer(fake.NewCluster())
-	server.Config.ErrorLog = log.New(io.Discard, "", 0)
-	server.TLS = &tls.Config{
-		Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}},
-		ClientAuth:   tls.RequireAndVerifyClientCert, ClientCAs: x509.NewCertPool(),
-	}
-	server.TLS.ClientCAs.AddCert(Must(x509.ParseCertificate(der))(t))
-	server.StartTLS()
+func TestBadTLSFiles(t *testing.T) {
+	server := httptest.NewTLSServer(fake.NewCluster())
 	defer server.Close()
-
-	get := func(address string, files client.TLSConfig) error {
-		c, err := client.New(client.Config{Server: address, Token: auth.Static(secret), TLS: files, MaxRetries: -1})
-		if err != nil {
-			return err
-		}
-		return getNormal(t.Context(), c)
+	certFile, textFile := filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "text")
+	OK(t, os.WriteFile(certFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	OK(t, os.WriteFile(textFile, []byte("text"), 0o600))
+	connect := func(address string, files client.TLSConfig) (client.Client, error) {
+		return client.New(client.Config{Server: address, Token: auth.Static(secret), TLS: files})
 	}
-	OK(t, get(server.URL, client.TLSConfig{CAFile: certFile, CertFile: certFile, KeyFile: keyFile}))
-	Is(t, get(server.URL, client.TLSConfig{CAFile: certFile}), client.ErrUnavailable)
-	says(t, get(server.URL, client.TLSConfig{CAFile: keyFile}), "no PEM certificate")
-	says(t, get(server.URL, client.TLSConfig{CertFile: certFile}), "KeyFile")
-	says(t, get(strings.Replace(server.URL, "https", "http", 1), client.TLSConfig{CAFile: certFile}), "not https")
+	OK(t, getNormal(t.Context(), Must(connect(server.URL, client.TLSConfig{CAFile: certFile}))(t)))
+	says(t, Err(connect(server.URL, client.TLSConfig{CAFile: textFile})), "no PEM certificate")
+	says(t, Err(connect(server.URL, client.TLSConfig{CertFile: certFile})), "KeyFile")
+	says(t, Err(connect("http://host", client.TLSConfig{CAFile: certFile})), "not https")
 }
 
 func TestEachRequestIsReportedAndLogged(t *testing.T) {

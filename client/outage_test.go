@@ -153,7 +153,7 @@ func TestSlowRequestsDoNotHoldUpOthers(t *testing.T) {
 		synctest.Wait()
 		start := time.Now()
 		Must(client.Nodes(e.Client).Get(t.Context(), "n0"))(t)
-		Equal(t, time.Since(start), 250*time.Millisecond)
+		Equal(t, time.Since(start), 100*time.Millisecond)
 	})
 }
 

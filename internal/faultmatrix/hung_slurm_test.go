@@ -3,9 +3,10 @@
 package faultmatrix
 
 import (
+	"net/http"
 	"os"
+	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/slurmclient/slurm-client/client"
 	"github.com/slurmclient/slurm-client/fake"
@@ -31,9 +32,18 @@ func TestAHungControllerTakesTheJobWhenItResumes(t *testing.T) {
 	})
 }
 
-func TestCallsToHungAccountingDoNotStarveTheController(t *testing.T) {
+func TestFewRequestsGoToHungAccounting(t *testing.T) {
 	onSite(t, func(s *site) {
-		s.whileHung(fake.Slurmdbd, func() { flood(s, 500*time.Millisecond, getQos, reads("")["License.List"]) })
-		OK(t, getQos(t.Context(), s.Client))
+		var sent atomic.Int64
+		c := s.Tap(func(r *http.Request, cluster http.RoundTripper) (*http.Response, error) {
+			sent.Add(1)
+			return cluster.RoundTrip(r)
+		})
+		s.whileHung(fake.Slurmdbd, func() { s.flood(c, reads("")["Qos.Get"]) })
+		// Two requests and a ping, and the pings that their callers cut short at once.
+		if n := sent.Load(); n > 10 {
+			t.Errorf("%d of 1200 calls were sent", n)
+		}
+		Must(client.Qos(s.Client).Get(t.Context(), "normal"))(t)
 	})
 }

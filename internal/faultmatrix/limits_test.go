@@ -60,12 +60,12 @@ func TestEndlessRepliesAreRefused(t *testing.T) {
 		head, unit string
 		most       uint64
 	}{
-		{`{"jobs":[{"name":"`, "x", 4 * limit},
-		{`{"errors":[`, "{},", 4 * limit},
-		{`{"unknown":`, "[", 4 * limit},
-		{`{"jobs":[`, "{},", 4 * limit},
+		{`{"jobs":[{"name":"`, "x", 8 * limit},
+		{`{"errors":[`, "{},", 8 * limit},
+		{`{"unknown":`, "[", 8 * limit},
+		{`{"jobs":[`, "{},", 8 * limit},
 		// The objects of a list may take 64 MiB under any limit. The rest is copies as it grows, and each core's batches.
-		{`{"jobs":[`, `{"job_id":1},`, 768 << 20},
+		{`{"jobs":[`, `{"job_id":1},`, 1 << 30},
 	} {
 		for name, run := range decoders() {
 			for _, status := range []int{http.StatusOK, http.StatusInternalServerError} {

@@ -38,41 +38,40 @@ func TestAThousandCallersAllSucceed(t *testing.T) {
 	})
 }
 
-// Each request for a dead slurmctld holds one of slurmrestd's workers for 10 seconds.
+// Each request for a dead slurmctld holds one of slurmrestd's workers for 10 seconds, even after its caller has gone.
 func TestCallsToADeadControllerDoNotStarveAccounting(t *testing.T) {
 	onSite(t, func(s *site) {
-		for _, wait := range []time.Duration{time.Minute, 500 * time.Millisecond} {
-			s.t.Log("callers that wait for", wait)
-			Must(client.Nodes(s.Client).List(s.t.Context()))(s.t)
-			s.while(fake.Slurmctld, func() { flood(s, wait, listNodes, getQos) })
-		}
+		s.while(fake.Slurmctld, func() {
+			var wg sync.WaitGroup
+			defer wg.Wait()
+			wg.Go(func() { s.flood(s.Client, reads("")["Node.List"]) })
+			for range 30 {
+				time.Sleep(100 * time.Millisecond)
+				ctx, cancel := context.WithTimeout(s.t.Context(), 5*time.Second)
+				_, err := client.Qos(s.Client).Get(ctx, "normal")
+				cancel()
+				OK(s.t, err)
+			}
+		})
 	})
 }
 
-var listNodes, getQos = reads("")["Node.List"], reads("")["Qos.Get"]
-
-// flood has 200 callers repeat a call that cannot succeed, while a bystander's must.
-func flood(s *site, wait time.Duration, doomed, bystander call) {
-	flood, stop := context.WithTimeout(s.t.Context(), 4*time.Second)
+// flood has 200 impatient callers repeat, for 3 seconds, a call that cannot succeed.
+func (s *site) flood(c client.Client, doomed call) {
 	var wg sync.WaitGroup
 	defer wg.Wait()
-	defer stop()
 	for range 200 {
 		wg.Go(func() {
-			for flood.Err() == nil {
-				ctx, cancel := context.WithTimeout(flood, wait)
-				err := doomed(ctx, s.Client)
-				if cancel(); kindOf(err) != ended && kindOf(err) != unavailable {
+			for range 6 {
+				deadline := time.Now().Add(500 * time.Millisecond)
+				ctx, cancel := context.WithDeadline(s.t.Context(), deadline)
+				err := doomed(ctx, c)
+				cancel()
+				s.overrun("a call", deadline, 0)
+				if kind := kindOf(err); kind != ended && kind != unavailable {
 					s.t.Errorf("got the error %v", err)
-					return
 				}
 			}
 		})
-	}
-	for ; flood.Err() == nil; time.Sleep(100 * time.Millisecond) {
-		ctx, cancel := context.WithTimeout(s.t.Context(), 5*time.Second)
-		err := bystander(ctx, s.Client)
-		cancel()
-		OK(s.t, err)
 	}
 }

@@ -2,6 +2,7 @@ package faultmatrix
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
@@ -88,6 +89,9 @@ func signal(s *site) write {
 
 // allocation counts the jobs that still hold resources, and then frees them for the next.
 func allocation(s *site) write {
+	// Slurm grants nothing at once while the node is still ending the last one.
+	ending := shown(s, client.Nodes, "n0", func(n *types.V0044Node) bool { return slices.Contains(n.State, "COMPLETING") })
+	Eventually(s.t, "n0 being free", func() bool { return ending() == 0 })
 	name := Name("job")
 	req := api.V0044JobDescMsg{Name: &name, CurrentWorkingDirectory: new("/tmp")}
 	return write{

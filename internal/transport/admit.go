@@ -58,7 +58,7 @@ func (t *Transport) ping(ctx context.Context, x *exchange) pulse {
 	out := t.inSlot(ctx, probe)
 	switch {
 	case out.resp == nil && out.lost && ctx.Err() != nil:
-		return hung
+		return abandoned
 	case out.resp == nil && ctx.Err() != nil:
 		return dead
 	case out.failure != nil:

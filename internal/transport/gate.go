@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	// onTrust is how many requests may go to a daemon since it last answered.
-	// slurmrestd has as few as four workers, for both daemons and all its callers.
+	// onTrust is how many requests may go to a daemon since it last answered. On two
+	// CPUs slurmrestd serves three at once, for both daemons and all its callers.
 	onTrust = 2
 	// pingEvery is how long a daemon may be silent before those who wait for it ping it.
-	pingEvery = 250 * time.Millisecond
+	pingEvery = 100 * time.Millisecond
 	// workerHeld is how long a request for a dead slurmctld holds its worker, even if its caller hangs up.
 	workerHeld = 20 * time.Second
 	// slowFailure is how long a failure must take to count as a dead daemon.
@@ -31,7 +31,7 @@ type pulse int
 const (
 	alive pulse = iota
 	dead
-	hung
+	abandoned
 )
 
 // gate stands before one daemon, so that requests do not pile up in slurmrestd
@@ -122,12 +122,12 @@ func (g *gate) check(ping func() pulse) {
 	if time.Now().Before(g.nextPing) {
 		return
 	}
-	pause := pingEvery
-	switch ping() {
-	case alive:
+	start, pause := time.Now(), pingEvery
+	switch found := ping(); {
+	case found == alive:
 		announce(&g.goodPing, nil)
 		g.allow(onTrust)
-	case hung:
+	case found == abandoned && time.Since(start) >= pingEvery: // the daemon hangs, and so holds that worker too
 		pause = workerHeld
 	}
 	g.nextPing = time.Now().Add(pause)

@@ -64,13 +64,15 @@ func CheckUser(name string) error {
 // authenticated sends x. On /slurmdb and for shares, a bad token and an outage
 // give the same reply, so it then shows the token to the controller.
 func (t *Transport) authenticated(ctx context.Context, x *exchange) outcome {
+	start := time.Now()
 	out := t.withFailover(ctx, x)
 	switch {
 	case out.failure == nil:
 		return out
 	case neverConnected(out.failure):
 		out.failure.Reason, out.retry = slurmerr.ErrUnavailable, true // a write too has not run
-	case x.route.Operation() != "slurm_get_shares" || !slurmerr.Has(out.failure, -1):
+	case x.route.Operation() != "slurm_get_shares" || !slurmerr.Has(out.failure, -1),
+		time.Since(start) >= slowFailure: // a token is refused at once
 		return out
 	}
 	switch status := t.showToken(ctx, x); {
