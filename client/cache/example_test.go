@@ -3,7 +3,6 @@ package cache_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"time"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
@@ -22,12 +21,12 @@ func Example() {
 	go func() { _ = cached.Start(ctx) }()
 	w, err := cached.Watch(ctx, &types.V0044QosList{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer w.Stop()
 
 	if _, err := client.Qos(c).Create(ctx, api.V0044Qos{Name: new("gpu")}); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for range 2 {
 		event := <-w.ResultChan()

@@ -36,10 +36,10 @@ func main() {
 	flag.StringVar(&v.user, "user", "", "show only this user's jobs")
 	flag.DurationVar(&v.interval, "interval", time.Second, "time between polls")
 	flag.DurationVar(&v.limit, "for", 0, "end after this long (default: on an interrupt)")
-	demo.Main(func(ctx context.Context, site *demo.Site) error { return v.run(ctx, site) })
+	demo.Main(v.run)
 }
 
-func (v view) run(ctx context.Context, site *demo.Site) error {
+func (v *view) run(ctx context.Context, site *demo.Site) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	if v.limit > 0 {

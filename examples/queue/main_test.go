@@ -14,7 +14,7 @@ import (
 
 func TestFollowsThePipeline(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		Equal(t, Fake(t).Demo(view{interval: time.Second}.run), `00:00:00        1 root     "prepare"      RUNNING    1 running
+		Equal(t, Fake(t).Demo((&view{interval: time.Second}).run), `00:00:00        1 root     "prepare"      RUNNING    1 running
 00:00:00        2 root     "train"        PENDING    1 pending, 1 running
 00:00:00        3 root     "evaluate"     PENDING    2 pending, 1 running
 00:00:01        1 root     "prepare"      COMPLETED  1 completed, 2 pending
@@ -37,7 +37,7 @@ func TestShowsOneUsersJobs(t *testing.T) {
 		return name
 	}
 	shown, other := submit("alice"), submit("bob")
-	out := e.Demo(view{user: "alice", limit: 3 * time.Second}.run)
+	out := e.Demo((&view{user: "alice", limit: 3 * time.Second}).run)
 	if !strings.Contains(out, shown) || strings.Contains(out, other) {
 		t.Errorf("want %s and not %s in:\n%s", shown, other, out)
 	}

@@ -38,7 +38,7 @@ func (p *Pool) visit(v reflect.Value) (hash uint64) {
 	case v.CanInt():
 		hash = uint64(v.Int())
 	case kind == reflect.Struct:
-		for i := range v.NumField() {
+		for i := range v.NumField() { //nolint:modernize // Fields builds a StructField for each, which is slow
 			mix(p.visit(v.Field(i)))
 		}
 	case kind == reflect.String && v.Len() > 0:
