@@ -15,6 +15,7 @@ import (
 func TestJobAllocate(t *testing.T) {
 	l, ctx, name := newJobLab(t), t.Context(), Name("shell")
 	whole := l.complete(jobDesc{Name: &name, MinimumCpus: new(int64(16))})
+	l.awaitIdle()
 	j := Must(l.jobs.Allocate(ctx, whole))(t)
 	l.cancelLater(j.GetKey())
 	Equal(t, fmt.Sprint(j.BaseState(), j.Name, j.Nodes, j.Cpus, j.BatchFlag), "RUNNING"+name+"n016 false")
@@ -35,6 +36,7 @@ func TestJobAllocateCutShort(t *testing.T) {
 		want         string
 	}{{cancel: true, want: "CANCELLED"}, {cancel: true, lose: true, want: "CANCELLED"}, {lose: true, want: "RUNNING"}} {
 		l, name := newJobLab(t), Name("cut")
+		l.awaitIdle()
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		tapped := l.Tap(func(r *http.Request, cluster http.RoundTripper) (*http.Response, error) {

@@ -85,6 +85,15 @@ func (l *jobLab) start(keys ...types.ObjectKey) {
 	}
 }
 
+// awaitIdle waits out the jobs that were cancelled before. A node on which one
+// is still completing grants no allocation.
+func (l *jobLab) awaitIdle() {
+	l.t.Helper()
+	Eventually(l.t, "earlier jobs to end", func() bool {
+		return len(l.selected(client.MatchingFields{"state": "COMPLETING"})) == 0
+	})
+}
+
 // exits does on the fake what the script does on Slurm.
 func (l *jobLab) exits(key types.ObjectKey, code uint8) {
 	if !l.Real() {

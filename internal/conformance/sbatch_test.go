@@ -92,12 +92,14 @@ func TestSbatchMistakesSubmitNothing(t *testing.T) {
 
 func TestSbatchLinesMeetTheLimits(t *testing.T) {
 	q := resource.MustParse
-	c := submit.NewClient(New(t).Client, submit.Limits(
+	l := newJobLab(t)
+	c := submit.NewClient(l.Client, submit.Limits(
 		resources.Requirements{CPU: q("2"), Memory: q("300Mi")}, resources.Requirements{CPU: q("4")}))
 	job := createWhole(t, c, scriptRequest(heldScript("-n2")))
 	Equal(t, []any{job.Cpus, job.MemoryPerCpu}, []any{api.Uint32(4), api.Uint64(150)})
 	Is(t, Err(client.Jobs(c).Create(t.Context(), scriptRequest(heldScript("-n3")))), client.ErrInvalid)
 
+	l.awaitIdle()
 	granted := Must(client.Jobs(c).Allocate(t.Context(), api.V0044JobDescMsg{CurrentWorkingDirectory: new("/tmp")}))(t)
 	OK(t, client.Jobs(c).Delete(t.Context(), granted.GetKey()))
 	Equal(t, []any{granted.CpusPerTask, granted.MemoryPerNode}, []any{api.Uint16(2), api.Uint64(300)})
