@@ -17,28 +17,35 @@ import (
 	"github.com/slurmclient/slurm-client/types"
 )
 
-// twoNodes starts a second node, and returns a partition of both. Slurm does not
-// start a heterogeneous job unless each component can have a node of its own.
-func twoNodes(t *testing.T) (partition string) {
-	e, name := Slurm(t), Name("second")
-	port := Must(strconv.Atoi(os.Getenv("SLURM_LAB_PORT")))(t) + 5
+// startNode runs one more slurmd until the test ends, on the lab's port plus offset.
+func startNode(t *testing.T, offset int) (name string) {
+	e, name := Slurm(t), Name("extra")
+	port := Must(strconv.Atoi(os.Getenv("SLURM_LAB_PORT")))(t) + offset
 	dir := e.Run("mktemp", "-d")
-	t.Cleanup(func() { e.Run("rm", "-r", dir) })
 	pid := e.Run("sh", "-c", `cp "$(dirname "$SLURM_CONF")"/slurm.key "$(dirname "$SLURM_CONF")"/cgroup.conf "$1"
 		sed -E "s,^(SlurmdSpoolDir|SlurmdPidFile)=.*,\1=$1/\1," "$SLURM_CONF" >"$1/slurm.conf"
 		SLURM_CONF=$1/slurm.conf slurmd -D -Z -N "$2" --conf "CPUs=8 RealMemory=1000 NodeAddr=127.0.0.1 Port=$3" </dev/null >"$1/log" 2>&1 &
 		echo $!`, "sh", dir, name, strconv.Itoa(port))
-	t.Cleanup(func() {
-		Eventually(t, "the node to be idle", func() bool { return e.Run("squeue", "-h", "-p", name) == "" })
-		e.Run("sh", "-c", `kill "$1"; scontrol delete partition="$2" && scontrol delete node="$2"`, "sh", pid, name)
-	})
+	t.Cleanup(func() { e.Run("sh", "-c", `kill "$1"; rm -rf "$2"; scontrol delete node="$3"`, "sh", pid, dir, name) })
 	Eventually(t, "the node to register", func() bool { return Err(client.Nodes(e.Client).Get(t.Context(), types.ObjectKey(name))) == nil })
-	e.Run("scontrol", "create", "partition="+name, "nodes=n0,"+name)
+	return name
+}
+
+// threeNodes returns a new partition. Slurm does not start a heterogeneous job
+// unless each component can have a node of its own. n0 is left out, as it would
+// stay PLANNED into the next test.
+func threeNodes(t *testing.T) (partition string) {
+	e, name := Slurm(t), Name("three")
+	e.Run("scontrol", "create", "partition="+name, "nodes="+startNode(t, 5)+","+startNode(t, 6)+","+startNode(t, 7))
+	t.Cleanup(func() {
+		Eventually(t, "the jobs to end", func() bool { return e.Run("squeue", "-h", "-p", name) == "" })
+		e.Run("scontrol", "delete", "partition="+name)
+	})
 	return name
 }
 
 func TestTemplatesRun(t *testing.T) {
-	queue := twoNodes(t)
+	queue := threeNodes(t)
 	const (
 		value  = "it's \"$(exit 3)\" `x` *"
 		report = `echo "> $TEMPLATE_TASK $TEMPLATE_REPLICA try $TEMPLATE_ATTEMPT cpus $SLURM_CPUS_PER_TASK"; test "$V" = "$W" || exit 9`
@@ -56,7 +63,7 @@ func TestTemplatesRun(t *testing.T) {
 			"networkTopology: {mode: hard}, tasks: [{name: a, replicas: 3, resources: {cpu: 2, memory: 50Mi}, script: 'REPORT'}]", 0,
 			[]string{"a 0 try 0 cpus 2", "a 1 try 0 cpus 2", "a 2 try 0 cpus 2"},
 		},
-		"replicas on two nodes": {
+		"replicas on three nodes": {
 			"tasks: [{name: a, replicas: 3, resources: {cpu: 8, memory: 50Mi}, script: 'REPORT'}]", 0,
 			[]string{"a 0 try 0 cpus 8", "a 1 try 0 cpus 8", "a 2 try 0 cpus 8"},
 		},
@@ -68,17 +75,11 @@ func TestTemplatesRun(t *testing.T) {
 			"retries: 3, tasks: [{name: a, replicas: 2, minAvailable: 1, resources: {cpu: 1}, script: 'REPORT; test $TEMPLATE_REPLICA = $TEMPLATE_ATTEMPT'}]", 0,
 			[]string{"a 0 try 0 cpus 1", "a 1 try 0 cpus 1", "a 1 try 1 cpus 1"},
 		},
+		// Only one, as each waits for the backfill scheduler. It mixes memory per node, per CPU and none.
 		"a heterogeneous job": {
-			"tasks: [{name: a, replicas: 2, resources: {cpu: 1}, script: 'REPORT'}, {name: b, replicas: 2, resources: {cpu: 3}, script: 'REPORT'}]", 0,
-			[]string{"a 0 try 0 cpus 1", "a 1 try 0 cpus 1", "b 0 try 0 cpus 3", "b 1 try 0 cpus 3"},
-		},
-		"a heterogeneous job with memory per node and per CPU": {
-			"tasks: [{name: a, resources: {cpu: 4, memory: 500Mi}, script: 'REPORT'}, {name: b, replicas: 2, resources: {memory: 50Mi}, script: 'REPORT'}]", 0,
-			[]string{"a 0 try 0 cpus 4", "b 0 try 0 cpus 1", "b 1 try 0 cpus 1"},
-		},
-		"a heterogeneous job whose last task asks for nothing": {
-			"tasks: [{name: a, resources: {cpu: 4, memory: 500Mi}, script: 'REPORT'}, {name: b, script: 'REPORT'}]", 0,
-			[]string{"a 0 try 0 cpus 4", "b 0 try 0 cpus"},
+			"tasks: [{name: a, resources: {cpu: 4, memory: 500Mi}, script: 'REPORT'}, " +
+				"{name: b, replicas: 2, resources: {cpu: 3, memory: 60Mi}, script: 'REPORT'}, {name: c, script: 'REPORT'}]", 0,
+			[]string{"a 0 try 0 cpus 4", "b 0 try 0 cpus 3", "b 1 try 0 cpus 3", "c 0 try 0 cpus"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
