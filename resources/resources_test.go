@@ -85,15 +85,15 @@ func TestEachTaskGetsWhatItAsksFor(t *testing.T) {
 
 func TestOf(t *testing.T) {
 	for line, want := range map[string][3]int64{
-		"-J x":                                        {1, 0, 0},
-		"-n4 -c2 --mem-per-cpu=100":                   {8, 800, 0},
-		"-N2-4 --ntasks-per-node=3 --mem=10":          {12, 40, 0},
-		"-N1-9:3 --mincpus=5 --gres=gpu":              {35, 0, 7},
-		"-n5 --ntasks-per-node=2 --mem=10":            {5, 30, 0},
-		"-w n[1-3] --gres=gpu:a:1,gpu:b:2":            {3, 0, 9},
-		"-G3 --cpus-per-gpu=4 --mem-per-gpu=5":        {12, 15, 3},
-		"-n1 --gres=gpu:2 --ntasks-per-gpu=2":         {4, 0, 2},
-		"-O -n64 -c2":                                 {2, 0, 0},
+		"-J x":                                       {1, 0, 0},
+		"-n4 -c2 --mem-per-cpu=100":                  {8, 800, 0},
+		"-N2-4 --ntasks-per-node=3 --mem=10":         {12, 40, 0},
+		"-N1-9:3 --mincpus=5 --gres=gpu":             {35, 0, 7},
+		"-n5 --ntasks-per-node=2 --mem=10":           {5, 30, 0},
+		"-w n[1-3] --gres=gpu:a:1,gpu:b:2":           {3, 0, 9},
+		"-G3 --cpus-per-gpu=4 --mem-per-gpu=5":       {12, 15, 3},
+		"-n1 --gres=gpu:2 --ntasks-per-gpu=2":        {4, 0, 2},
+		"-O -n64 -c2":                                {2, 0, 0},
 		"-N900000000 --mem=4000000000 --gres=gpu:9p": {900000000, 1 << 43, math.MaxInt64},
 	} {
 		req := api.V0044JobSubmitReq{Script: new("#!/bin/sh\n#SBATCH " + line)}

@@ -23,8 +23,6 @@ func scriptOf(lines string) *string {
 	return new("#!/bin/sh\n#SBATCH " + strings.ReplaceAll(lines, " ; ", "\n#SBATCH ") + "\ntrue\n")
 }
 
-func n(v int64) *int64 { return &v }
-
 func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -46,21 +44,21 @@ func TestMerge(t *testing.T) {
 		req, want desc
 	}{
 		{lines: `-J first --comm 'a "b" #c' # -n2 ; -Ja\ b`, want: desc{Name: new("a b"), Comment: new(`a "b" #c`)}},
-		{lines: "-HOn4", want: desc{Hold: new(true), Overcommit: new(true), Tasks: n(4)}},
+		{lines: "-HOn4", want: desc{Hold: new(true), Overcommit: new(true), Tasks: new(int64(4))}},
 		{lines: "-t 1-0:0:1 --time-min=1:30", want: desc{TimeLimit: api.Uint32(1441), TimeMinimum: api.Uint32(2)}},
 		{lines: "-t0", want: desc{TimeLimit: api.Unlimited()}},
-		{lines: "--mem=1025K --tmp=1T", want: desc{MemoryPerNode: api.Uint64(2), TemporaryDiskPerNode: n(1 << 20)}},
+		{lines: "--mem=1025K --tmp=1T", want: desc{MemoryPerNode: api.Uint64(2), TemporaryDiskPerNode: new(int64(1 << 20))}},
 		{lines: "--mem=0", want: desc{MemoryPerNode: api.Uint64(0)}},
-		{lines: "-N1k-2k", want: desc{MinimumNodes: n(1024), MaximumNodes: n(2048)}},
+		{lines: "-N1k-2k", want: desc{MinimumNodes: new(int64(1024)), MaximumNodes: new(int64(2048))}},
 		{lines: "--priority=TOP", want: desc{Priority: api.Uint32(max32)}},
 		{lines: "--priority=0", want: desc{}},
 		{lines: "--priority=5 -H", want: desc{Hold: new(true)}},
-		{lines: "--oom-kill-step", want: desc{OomKillStep: n(1)}},
+		{lines: "--oom-kill-step", want: desc{OomKillStep: new(int64(1))}},
 		{lines: "--reservation=r --context=c", want: desc{Reservation: new("r"), SelinuxContext: new("c")}},
 		{lines: "--requeue=expedite", want: desc{Requeue: new(true), Flags: flags{"EXPEDITED_REQUEUE"}}},
 		{lines: "--kill-on-invalid-dep=yes --kill-on-invalid-dep=no", want: desc{Flags: flags{"NO_KILL_INVALID_DEPENDENCY"}}},
 		{lines: "--gres=nic,shard:4 --gpus-per-node=a100:1,h100:2", want: desc{TresPerNode: new("gres/gpu:a100:1,gres/gpu:h100:2,gres/nic,gres/shard:4")}},
-		{lines: "--gpus-per-task=h100:2 --tres-per-task=cpu:4,license/x=1", want: desc{CpusPerTask: n(4), TresPerTask: new("gres/gpu:h100=2,license/x=1")}},
+		{lines: "--gpus-per-task=h100:2 --tres-per-task=cpu:4,license/x=1", want: desc{CpusPerTask: new(int64(4)), TresPerTask: new("gres/gpu:h100=2,license/x=1")}},
 
 		// The request wins, also through a field that excludes the script's.
 		{"-J a -p b -H", desc{Name: new(""), Hold: new(false)}, desc{Name: new(""), Hold: new(false), Partition: new("b")}},
@@ -69,15 +67,15 @@ func TestMerge(t *testing.T) {
 		{"--mem-per-gpu=1G", desc{MemoryPerNode: api.Uint64(5)}, desc{MemoryPerNode: api.Uint64(5)}},
 		{"--mem=1G", desc{MemoryPerTres: new("gres/gpu:5")}, desc{MemoryPerTres: new("gres/gpu:5")}},
 		{"-N2-4", desc{Nodes: new("8")}, desc{Nodes: new("8")}},
-		{"-N2", desc{MinimumNodes: n(8)}, desc{MinimumNodes: n(8)}},
-		{"-N1,2", desc{MaximumNodes: n(8)}, desc{MaximumNodes: n(8)}},
-		{"-N4", desc{Tasks: n(2)}, desc{Tasks: n(2), MinimumNodes: n(2), MaximumNodes: n(2)}},
-		{"--cpus-per-gpu=2", desc{CpusPerTask: n(1)}, desc{CpusPerTask: n(1)}},
-		{"--tres-per-task=cpu=2", desc{CpusPerTask: n(1)}, desc{CpusPerTask: n(1)}},
+		{"-N2", desc{MinimumNodes: new(int64(8))}, desc{MinimumNodes: new(int64(8))}},
+		{"-N1,2", desc{MaximumNodes: new(int64(8))}, desc{MaximumNodes: new(int64(8))}},
+		{"-N4", desc{Tasks: new(int64(2))}, desc{Tasks: new(int64(2)), MinimumNodes: new(int64(2)), MaximumNodes: new(int64(2))}},
+		{"--cpus-per-gpu=2", desc{CpusPerTask: new(int64(1))}, desc{CpusPerTask: new(int64(1))}},
+		{"--tres-per-task=cpu=2", desc{CpusPerTask: new(int64(1))}, desc{CpusPerTask: new(int64(1))}},
 		{"-c2", desc{TresPerTask: new("cpu=1")}, desc{TresPerTask: new("cpu=1")}},
-		{"-S2", desc{ThreadSpecification: n(1)}, desc{ThreadSpecification: n(1)}},
-		{"--hint=nomultithread", desc{TasksPerCore: n(2)}, desc{TasksPerCore: n(2)}},
-		{"--ntasks-per-gpu=2", desc{TasksPerNode: n(1)}, desc{TasksPerNode: n(1)}},
+		{"-S2", desc{ThreadSpecification: new(int64(1))}, desc{ThreadSpecification: new(int64(1))}},
+		{"--hint=nomultithread", desc{TasksPerCore: new(int64(2))}, desc{TasksPerCore: new(int64(2))}},
+		{"--ntasks-per-gpu=2", desc{TasksPerNode: new(int64(1))}, desc{TasksPerNode: new(int64(1))}},
 		{"--priority=5", desc{Hold: new(true)}, desc{Hold: new(true)}},
 		{"-H", desc{Priority: api.Uint32(5)}, desc{Priority: api.Uint32(5)}},
 		{"--uid=root --gid=root", desc{UserId: new("alice")}, desc{UserId: new("alice")}},
@@ -132,7 +130,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestScriptWithoutDirectivesIsLeftAlone(t *testing.T) {
-	req := api.V0044JobSubmitReq{Job: desc{Script: new("#!/bin/sh\n #SBATCH -n1\n#PBS is not used\ntrue\n#SBATCH -n2\n"), CpusPerTask: n(2)}}
+	req := api.V0044JobSubmitReq{Job: desc{Script: new("#!/bin/sh\n #SBATCH -n1\n#PBS is not used\ntrue\n#SBATCH -n2\n"), CpusPerTask: new(int64(2))}}
 	want := *req.DeepCopy()
 	must(t, Apply(&req))
 	equal(t, "the request", req, want)
@@ -141,7 +139,7 @@ func TestScriptWithoutDirectivesIsLeftAlone(t *testing.T) {
 func TestEditsAfterMergeReachWhatIsDerived(t *testing.T) {
 	req := api.V0044JobSubmitReq{Script: scriptOf("-n2 -c2 -o out -D /a")}
 	must(t, Merge(&req))
-	req.Job.CpusPerTask, req.Job.CurrentWorkingDirectory = n(4), new("/b")
+	req.Job.CpusPerTask, req.Job.CurrentWorkingDirectory = new(int64(4)), new("/b")
 	must(t, Apply(&req))
 	equal(t, "CPUs", *req.Job.MinimumCpus, 8)
 	equal(t, "TRES", *req.Job.TresPerTask, "cpu=4")
@@ -157,12 +155,12 @@ func TestComponents(t *testing.T) {
 	must(t, Merge(&req))
 	equal(t, "one job, two components", req, api.V0044JobSubmitReq{Jobs: []desc{
 		{Script: script, Account: new("x"), TimeLimit: api.Uint32(5), Partition: new("a")},
-		{Account: new("x"), TimeLimit: api.Uint32(5), Tasks: n(2)},
+		{Account: new("x"), TimeLimit: api.Uint32(5), Tasks: new(int64(2))},
 	}})
 
-	req = api.V0044JobSubmitReq{Script: script, Jobs: []desc{{}, {Tasks: n(7)}, {}}}
+	req = api.V0044JobSubmitReq{Script: script, Jobs: []desc{{}, {Tasks: new(int64(7))}, {}}}
 	must(t, Merge(&req))
-	equal(t, "three jobs, two components", req.Jobs[1:], []desc{{TimeLimit: api.Uint32(5), Tasks: n(7)}, {TimeLimit: api.Uint32(5)}})
+	equal(t, "three jobs, two components", req.Jobs[1:], []desc{{TimeLimit: api.Uint32(5), Tasks: new(int64(7))}, {TimeLimit: api.Uint32(5)}})
 
 	err := Merge(&api.V0044JobSubmitReq{Script: scriptOf("hetjob ; hetjob"), Jobs: []desc{{}, {}}})
 	equal(t, "two jobs, three components", errors.Is(err, slurmerr.ErrInvalid), true)

@@ -32,8 +32,8 @@ func checkRunnable(script string) error {
 		return errorAt(1, "a byte order mark hides the #! line; save the script as UTF-8 without one")
 	}
 	first, _, _ := strings.Cut(script, "\n")
-	if at := strings.Index(script, "\r\n"); at >= 0 {
-		return errorAt(1+strings.Count(script[:at], "\n"), "the line ends in CRLF, which the shell cannot run; save the script with LF line ends")
+	if before, _, found := strings.Cut(script, "\r\n"); found {
+		return errorAt(1+strings.Count(before, "\n"), "the line ends in CRLF, which the shell cannot run; save the script with LF line ends")
 	}
 	if strings.Contains(first, "\r") {
 		return errorAt(1, "the line ends in CR, which the shell cannot run; save the script with LF line ends")
