@@ -97,7 +97,7 @@ func writeQos(ctx context.Context, c *restClient, have, want *api.V0044Qos) (w w
 	accounting.DropTres(have, body)
 
 	if body.Preempt.List != nil && len(body.Preempt.List) == 0 {
-		err = emptyPreemptList(ctx, c, qosID(have), body)
+		err = emptyPreemptList(ctx, c, accounting.ScratchQos(have), body)
 	} else if body.Preempt.List, err = preemptIDs(ctx, c, body.Preempt.List); err == nil {
 		err = postQos(ctx, c, body)
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
-	"github.com/slurmclient/slurm-client/internal/accounting"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 )
 
@@ -45,13 +44,12 @@ const (
 
 // emptyPreemptList posts body with an empty preempt list. Slurm ignores "[]",
 // so the list is pointed at a scratch QoS, whose deletion then empties it.
-func emptyPreemptList(ctx context.Context, c *restClient, id string, body *api.V0044Qos) error {
+func emptyPreemptList(ctx context.Context, c *restClient, scratch string, body *api.V0044Qos) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	done := make(chan error, 1)
-	// Named after its target, so that the next try finds what an outage left behind.
-	go func() { done <- viaScratch(quietly(ctx), c, accounting.ScratchPrefix+id, body) }()
+	go func() { done <- viaScratch(quietly(ctx), c, scratch, body) }()
 	select {
 	case err := <-done:
 		return err

@@ -14,7 +14,7 @@ func init() {
 	onNew(func(c *Cluster) {
 		db := &c.db
 		db.accounts, db.users, db.assocs = map[string]*accountRow{}, map[string]*userRow{}, map[assocKey]*assocRow{}
-		db.ensureAccount(accounting.Root).description = "default root account"
+		db.ensureAccount(accounting.Root).description = accounting.RootDescription
 		db.ensureUser(accounting.Root).level = api.V0044UserAdministratorLevelAdministrator
 		db.ensureCluster(clusterName)
 	})

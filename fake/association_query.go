@@ -142,9 +142,11 @@ func (c *Cluster) checkRemoval(rows []*assocRow) *response {
 		}
 	}
 	for _, row := range rows {
-		if *row.IsDefault && slices.ContainsFunc(c.db.user(*row.User).assocs, func(other *assocRow) bool {
-			return *other.Cluster == *row.Cluster && !gone[other]
-		}) {
+		if !*row.IsDefault {
+			continue
+		}
+		left := slices.DeleteFunc(slices.Clone(c.db.user(*row.User).assocs), func(other *assocRow) bool { return *other.Cluster != *row.Cluster || gone[other] })
+		if len(left) > 0 && !slices.ContainsFunc(left, func(other *assocRow) bool { return *other.IsDefault }) {
 			return new(refusal(7009, "You can not remove the default account of a user", "remove associations failed"))
 		}
 	}

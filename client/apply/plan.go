@@ -1,14 +1,11 @@
 package apply
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/slurmclient/slurm-client/client"
-	"github.com/slurmclient/slurm-client/internal/object"
-	"github.com/slurmclient/slurm-client/internal/slurmerr"
+	"github.com/slurmclient/slurm-client/internal/field"
 	"github.com/slurmclient/slurm-client/types"
 )
 
@@ -16,6 +13,8 @@ import (
 type Plan struct {
 	// Steps are in the order in which Execute takes them.
 	Steps []Step `json:"steps"`
+	// Notes say where Slurm will still differ afterwards, because its REST API cannot get there.
+	Notes []Note `json:"notes,omitempty"`
 
 	client client.Client
 }
@@ -27,6 +26,7 @@ type Action string
 const (
 	Create Action = "create"
 	Update Action = "update"
+	Delete Action = "delete"
 )
 
 // Step is one write.
@@ -34,13 +34,18 @@ type Step struct {
 	Action Action          `json:"action"`
 	Kind   string          `json:"kind"`
 	Key    types.ObjectKey `json:"key"`
-	// Changes lists the fields that differ from the stored object, or from a new one's defaults.
+	// Changes lists the fields that differ from the object before the step, or from a new one's defaults.
 	Changes []Change `json:"changes,omitempty"`
-	// Done records that Execute has carried the step out.
+	// Interim marks a step that only clears the way for another. A later one supersedes it.
+	Interim bool `json:"interim,omitempty"`
+	// Done records that the step has been carried out.
 	Done bool `json:"done"`
+	// Error is why the last try failed.
+	Error string `json:"error,omitempty"`
 
-	// desired has every field set.
-	desired types.Object
+	// request names the object, and sets what changes.
+	request types.Object
+	cascade bool
 }
 
 // Change is one field of a step. Its values are written for people.
@@ -51,55 +56,26 @@ type Change struct {
 	New  string `json:"new"`
 }
 
-// NewPlan compares the desired objects, in any order, with what Slurm stores.
-// It only reads, and does not change or keep its arguments. If the objects
-// cannot be applied, the error joins a *client.Error for each mistake.
-func NewPlan(ctx context.Context, c client.Client, desired []types.Object) (*Plan, error) {
-	var p planner
-	var qos []*types.V0044Qos
-	for i, obj := range desired {
-		if object.IsNil(obj) {
-			p.problems = append(p.problems, slurmerr.Label(slurmerr.New(client.ErrInvalid, "object %d is nil", i), "plan", "", ""))
-		} else if q, ok := obj.(*types.V0044Qos); ok {
-			qos = append(qos, q.DeepCopy())
-		} else {
-			p.refuse(obj, slurmerr.New(client.ErrUnsupported, "this kind cannot be applied"))
-		}
-	}
-	if err := p.planQos(ctx, c, qos); err != nil {
-		return nil, err
-	}
-	if len(p.problems) > 0 {
-		return nil, errors.Join(p.problems...)
-	}
-	return &Plan{Steps: p.steps, client: c}, nil
+// Note is one field that cannot become what is desired.
+type Note struct {
+	Kind string          `json:"kind"`
+	Key  types.ObjectKey `json:"key"`
+	Path string          `json:"path"`
+	// Message says what happens instead.
+	Message string `json:"message"`
 }
 
-// planner collects steps and mistakes.
-type planner struct {
-	steps    []Step
-	problems []error
-}
-
-func (p *planner) refuse(obj types.Object, problems ...error) {
-	for _, err := range problems {
-		if err != nil {
-			p.problems = append(p.problems, slurmerr.Label(err, "plan", object.Kind(obj), obj.GetKey()))
-		}
-	}
-}
-
-// Empty reports whether Slurm already matches.
+// Empty reports whether there is nothing to write. There may still be Notes.
 func (p *Plan) Empty() bool { return len(p.Steps) == 0 }
 
-// String lists each step with its fields.
+// String lists each step with its fields, and then the notes.
 func (p *Plan) String() string {
-	if p.Empty() {
-		return "No changes.\n"
-	}
 	var b strings.Builder
+	if p.Empty() {
+		b.WriteString("No changes.\n")
+	}
 	for _, step := range p.Steps {
-		fmt.Fprintf(&b, "%s %s %s\n", step.Action, step.Kind, step.Key)
+		fmt.Fprintln(&b, step)
 		for _, c := range step.Changes {
 			if step.Action == Create {
 				fmt.Fprintf(&b, "    %s: %s\n", c.Path, c.New)
@@ -108,36 +84,28 @@ func (p *Plan) String() string {
 			}
 		}
 	}
+	for _, note := range p.Notes {
+		fmt.Fprintf(&b, "note: %s %s: %s: %s\n", note.Kind, note.Key, note.Path, note.Message)
+	}
 	return b.String()
 }
 
-// Execute takes the steps that are not done yet, and stops at the first that fails.
-func (p *Plan) Execute(ctx context.Context) error {
-	for i := range p.Steps {
-		step := &p.Steps[i]
-		if step.Done {
-			continue
-		}
-		if err := p.take(ctx, step); err != nil {
-			return err
-		}
-		step.Done = true
+// String names the step on one line: "update Qos gpu".
+func (s Step) String() string {
+	text := fmt.Sprintf("%s %s %s", s.Action, s.Kind, s.Key)
+	if s.Interim {
+		text += " (interim)"
 	}
-	return nil
+	return text
 }
 
-func (p *Plan) take(ctx context.Context, step *Step) error {
-	obj := step.desired.DeepCopyObject().(types.Object)
-	if step.Action == Create {
-		// It may exist by now, as after a create whose reply was lost.
-		if err := p.client.Create(ctx, obj, nil); !errors.Is(err, client.ErrAlreadyExists) {
-			return err
-		}
+func diff[T any](have, patch *T) []Change {
+	var changes []Change
+	for _, change := range field.Diff(have, patch) {
+		changes = append(changes, Change(change))
 	}
-	err := p.client.Update(ctx, obj, nil)
-	if errors.Is(err, client.ErrNotFound) {
-		// Callers ignore ErrNotFound, and the object is still wanted.
-		return slurmerr.Recast(err, client.ErrConflict, "it changed after the plan was made; plan again")
-	}
-	return err
+	return changes
 }
+
+// listText writes names as field.Diff does.
+func listText(names []string) string { return "[" + strings.Join(names, ", ") + "]" }

@@ -10,6 +10,9 @@ import (
 // Root names the account at the top of every cluster, and its administrator.
 const Root = "root"
 
+// RootDescription is the description that Slurm gives the root account.
+const RootDescription = "default root account"
+
 // maxClusterName leaves room for the suffixes of a cluster's table names.
 const maxClusterName = 40
 

@@ -2,11 +2,19 @@ package accounting
 
 import (
 	"slices"
+	"strconv"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/field"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 )
+
+// NormalQos is the QoS that comes with a site, and that root's association starts with.
+const NormalQos = "normal"
+
+// ScratchQos names the scratch QoS that empties q's preempt list. It follows from q's
+// id, so that the next try finds what an outage left behind.
+func ScratchQos(q *api.V0044Qos) string { return ScratchPrefix + strconv.FormatInt(deref(q.Id), 10) }
 
 // NewQos returns a QoS as Slurm makes it: every field set but the name and the id.
 func NewQos() *api.V0044Qos {

@@ -1,10 +1,8 @@
 package conformance
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"math/rand/v2"
 	"net/http"
@@ -150,22 +148,7 @@ func TestApplyQosLeavesNoScratch(t *testing.T) {
 			t.Run(fmt.Sprint(fault, " at write ", failAt), func(t *testing.T) {
 				e := New(t)
 				desired := qosNamed(*newQos(t, e, api.V0044Qos{Preempt: api.V0044Qos_Preempt{List: []string{"normal"}}}).Name)
-				ctx, cancel := context.WithCancel(t.Context())
-				defer cancel()
-				var writes atomic.Int64
-				c := e.Tap(func(r *http.Request, cluster http.RoundTripper) (*http.Response, error) {
-					if r.Method == http.MethodGet || writes.Add(1) != failAt {
-						return cluster.RoundTrip(r)
-					}
-					switch fault {
-					case "cancelled":
-						cancel()
-						return cluster.RoundTrip(r)
-					case "reply lost":
-						_ = Must(cluster.RoundTrip(r))(t).Body.Close()
-					}
-					return nil, io.ErrUnexpectedEOF
-				})
+				ctx, c, _ := failingWrite(t, e, fault, failAt)
 				plan := Must(apply.NewPlan(ctx, c, []types.Object{desired}))(t)
 				err := plan.Execute(ctx)
 				if err == nil || errors.Is(err, client.ErrNotFound) || plan.Steps[0].Done {

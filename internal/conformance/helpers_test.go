@@ -40,3 +40,11 @@ func asJSON[T any](v T) string {
 	}
 	return string(data)
 }
+
+// sometimes returns v in one call of n, and otherwise the zero value.
+func sometimes[T any](r *rand.Rand, n int, v T) (out T) {
+	if r.IntN(n) == 0 {
+		return v
+	}
+	return out
+}

@@ -109,14 +109,6 @@ func (s randomSite) name(from []string) *string {
 	return new(pick(s.r, pick(s.r, from...), pick(s.r, from...), pick(s.r, from...), from[0], from[0]))
 }
 
-// sometimes returns v in one call of n, and otherwise the zero value.
-func sometimes[T any](r *rand.Rand, n int, v T) (out T) {
-	if r.IntN(n) == 0 {
-		return v
-	}
-	return out
-}
-
 func (s randomSite) association() types.Object {
 	a := randomLimits(s.r)
 	a.Cluster, a.Account = s.name(s.clusters), s.name(s.accounts)

@@ -1,0 +1,130 @@
+package apply
+
+import (
+	"slices"
+	"strings"
+
+	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/accounting"
+	"github.com/slurmclient/slurm-client/types"
+)
+
+// roles is who coordinates an account. Names are sorted and in lower case.
+type roles struct {
+	flagged bool
+	direct  []string
+	// doubtful are those of direct who may only look it: under UsersAreCoords, slurmdbd shows the account's users so.
+	doubtful []string
+}
+
+func (p *planner) readRoles() {
+	p.roles = map[string]*roles{}
+	for _, name := range p.accounts.order {
+		p.roles[name] = &roles{}
+	}
+	for name, a := range p.accounts.stored {
+		r := &roles{flagged: slices.Contains(a.Flags, usersAreCoords), direct: accounting.Coordinators(&a.V0044Account)}
+		for _, user := range r.direct {
+			if r.flagged && p.tree.isMember(user, name) {
+				r.doubtful = append(r.doubtful, user)
+			}
+		}
+		p.roles[name] = r
+	}
+}
+
+// derives reports whether Slurm would list user as a coordinator of account even without a direct role.
+func (p *planner) derives(user, account string) bool {
+	if !slices.ContainsFunc(p.tree.ofAccount[account], func(n *node) bool { return n.exists }) {
+		return false
+	}
+	for other, r := range p.roles {
+		if holds := r.flagged && p.tree.isMember(user, other) || other != account && slices.Contains(r.direct, user); !holds {
+			continue
+		}
+		// Slurm looks for the name in the lineage with LIKE. Root is in none.
+		below := accounting.Like("%/" + other + "/%")
+		if other == account || slices.ContainsFunc(p.tree.ofAccount[account], func(n *node) bool { return n.exists && below(n.lineage()) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// reachable splits the desired coordinators into those that Slurm would take now, and those that it derives.
+func (p *planner) reachable(a *types.V0044Account) (direct, derived []string) {
+	name := fold(a.Name)
+	for _, user := range accounting.Coordinators(&a.V0044Account) {
+		if slices.Contains(p.roles[name].direct, user) || !p.derives(user, name) {
+			direct = append(direct, user)
+		} else {
+			derived = append(derived, user)
+		}
+	}
+	return direct, derived
+}
+
+// planCoordinators adds to an account's patch the coordinators that can be set before any association changes.
+func (p *planner) planCoordinators(a *types.V0044Account, patch *api.V0044Account) []Change {
+	for _, user := range accounting.Coordinators(&a.V0044Account) {
+		p.refuse(a, p.users.needed("coordinators", user))
+	}
+	r := p.roles[fold(a.Name)]
+	direct, _ := p.reachable(a)
+	if slices.Equal(except(direct, r.doubtful), except(r.direct, r.doubtful)) {
+		return nil
+	}
+	change := Change{Path: "coordinators", Old: listText(r.direct), New: listText(direct)}
+	r.doubtful = except(r.doubtful, except(r.direct, direct))
+	r.direct, patch.Coordinators = direct, accounting.CoordList(direct)
+	return []Change{change}
+}
+
+// planLateCoordinators settles the roles that were hidden behind derived ones, which the plan has since ended.
+func (p *planner) planLateCoordinators() {
+	// A role that the first round removes may have been in the way of one below.
+	for range 2 {
+		for _, name := range p.accounts.order {
+			p.settleCoordinators(p.accounts.desired[name], name)
+		}
+	}
+	for _, name := range p.accounts.order {
+		_, derived := p.reachable(p.accounts.desired[name])
+		for _, user := range derived {
+			p.note(p.accounts.desired[name], "coordinators",
+				"%q coordinates it through an account above or UsersAreCoords, and Slurm adds no direct role beside that", user)
+		}
+	}
+}
+
+func (p *planner) settleCoordinators(a *types.V0044Account, name string) {
+	r := p.roles[name]
+	direct, _ := p.reachable(a)
+	unmasked := slices.DeleteFunc(slices.Clone(r.doubtful), func(user string) bool { return r.flagged && p.tree.isMember(user, name) })
+	if len(except(direct, r.direct)) == 0 && len(unmasked) == 0 {
+		return
+	}
+	// The step is shown for the case in which it has something to do.
+	old := append(except(r.direct, unmasked), except(unmasked, direct)...)
+	request := &types.V0044Account{V0044Account: api.V0044Account{Name: a.Name, Coordinators: accounting.CoordList(direct)}}
+	p.add(Update, request, []Change{{Path: "coordinators", Old: listText(old), New: listText(direct)}})
+	r.direct, r.doubtful = direct, except(r.doubtful, unmasked)
+}
+
+// except returns the names that are not among others, whatever their letter case.
+func except(names, others []string) (rest []string) {
+	for _, name := range names {
+		if !containsName(others, name) {
+			rest = append(rest, name)
+		}
+	}
+	return rest
+}
+
+func containsName(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}
+
+func sameNames(a, b []string) bool {
+	return slices.Equal(a, b) || except(a, b) == nil && except(b, a) == nil
+}
