@@ -15,6 +15,9 @@ type roles struct {
 	direct  []string
 	// doubtful are those of direct who may only look it: under UsersAreCoords, slurmdbd shows the account's users so.
 	doubtful []string
+	// hidden have a direct role that only the user's record shows. sacctmgr grants it under the account's
+	// name in lower case, and where that is not its spelling, the REST API can neither see nor remove it.
+	hidden []string
 }
 
 func (p *planner) readRoles() {
@@ -31,6 +34,18 @@ func (p *planner) readRoles() {
 		}
 		p.roles[name] = r
 	}
+	for _, user := range p.users.storedNames() {
+		for _, role := range p.users.stored[user].Coordinators {
+			if a := p.accounts.stored[fold(role.Name)]; a != nil && deref(role.Direct) && *a.Name != *role.Name {
+				r := p.roles[fold(role.Name)]
+				r.hidden = append(r.hidden, except([]string{user}, r.direct)...)
+			}
+		}
+	}
+}
+
+func (r *roles) has(user string) bool {
+	return slices.Contains(r.direct, user) || slices.Contains(r.hidden, user)
 }
 
 // derives reports whether Slurm would list user as a coordinator of account even without a direct role.
@@ -39,7 +54,7 @@ func (p *planner) derives(user, account string) bool {
 		return false
 	}
 	for other, r := range p.roles {
-		if holds := r.flagged && p.tree.isMember(user, other) || other != account && slices.Contains(r.direct, user); !holds {
+		if holds := r.flagged && p.tree.isMember(user, other) || other != account && r.has(user); !holds {
 			continue
 		}
 		// Slurm looks for the name in the lineage with LIKE. Root is in none.
@@ -54,7 +69,7 @@ func (p *planner) derives(user, account string) bool {
 // reachable splits the desired coordinators into those that Slurm would take now, and those that it derives.
 func (p *planner) reachable(a *types.V0044Account) (direct, derived []string) {
 	name := fold(a.Name)
-	for _, user := range accounting.Coordinators(&a.V0044Account) {
+	for _, user := range except(accounting.Coordinators(&a.V0044Account), p.roles[name].hidden) {
 		if slices.Contains(p.roles[name].direct, user) || !p.derives(user, name) {
 			direct = append(direct, user)
 		} else {
@@ -89,10 +104,13 @@ func (p *planner) planLateCoordinators() {
 		}
 	}
 	for _, name := range p.accounts.order {
-		_, derived := p.reachable(p.accounts.desired[name])
+		a := p.accounts.desired[name]
+		_, derived := p.reachable(a)
 		for _, user := range derived {
-			p.note(p.accounts.desired[name], "coordinators",
-				"%q coordinates it through an account above or UsersAreCoords, and Slurm adds no direct role beside that", user)
+			p.note(a, "coordinators", "%q coordinates it through an account above or UsersAreCoords, and Slurm adds no direct role beside that", user)
+		}
+		for _, user := range except(p.roles[name].hidden, accounting.Coordinators(&a.V0044Account)) {
+			p.note(a, "coordinators", "%q stays one, since sacctmgr granted that under another letter case; only sacctmgr can remove it", user)
 		}
 	}
 }

@@ -67,7 +67,7 @@ func exportAccount(stored *types.V0044Account, r *roles) *types.V0044Account {
 	a := api.V0044Account{Description: stored.Description, Organization: stored.Organization, Flags: stored.Flags}
 	field.DropEqual(defaultAccount(deref(stored.Name)), &a)
 	a.Name = stored.Name
-	for _, name := range except(r.direct, r.doubtful) {
+	for _, name := range append(except(r.direct, r.doubtful), r.hidden...) {
 		a.Coordinators = append(a.Coordinators, api.V0044Coord{Name: &name})
 	}
 	return &types.V0044Account{V0044Account: a}

@@ -69,7 +69,8 @@ func (s *sitePool) oneDrift(target types.Object) (verb string, obj types.Object)
 		return "modify", q
 	case *types.V0044Account:
 		a := accountNamed(*target.Name)
-		if s.r.IntN(2) == 0 {
+		// For a name with capitals, see TestApplyNotesAHiddenCoordinator.
+		if s.r.IntN(2) == 0 && *a.Name == strings.ToLower(*a.Name) {
 			a.Coordinators = api.V0044CoordList{{Name: new(pick(s.r, s.users...))}}
 		} else {
 			a.Description, a.Flags = new("drifted"), sometimes(s.r, 3, []api.V0044AccountFlags{api.V0044AccountFlagsUsersAreCoords})
