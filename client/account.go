@@ -23,7 +23,9 @@ import (
 // user. Associations is ignored.
 //
 // Delete refuses root. Without [Cascade] it is [ErrConflict] while the account has
-// an association; with it, every association below the account goes too.
+// an association; with it, every association below the account goes too. Either way it is
+// [ErrConflict] if Slurm would take unrelated associations along: those with a partition of the
+// same name, and those of an account that matches if "_" is any character.
 type AccountInterface interface {
 	Reader[types.V0044Account, types.V0044AccountList]
 	Writer[types.V0044Account, api.V0044Account, api.V0044Account]
@@ -96,14 +98,23 @@ func createAccount(ctx context.Context, c *restClient, key types.ObjectKey, want
 }
 
 func updateAccount(ctx context.Context, c *restClient, stored *types.V0044Account, want *api.V0044Account, _ UpdateOptions) (w written[types.V0044Account], err error) {
+	namesCoordinators := want.Coordinators != nil
 	if err := prepareAccount(ctx, c, &stored.V0044Account, want); err != nil {
 		return w, err
 	}
 	if len(field.Set(want)) == 0 {
 		return written[types.V0044Account]{skipped: true}, nil
 	}
-	if err := postAccount(ctx, c, accountBody(&stored.V0044Account, want)); err != nil {
+	body := accountBody(&stored.V0044Account, want)
+	if err := postAccount(ctx, c, body); err != nil {
 		return w, err
+	}
+	revoked, err := revokeStale(ctx, c, &stored.V0044Account, want)
+	if err == nil && revoked && namesCoordinators {
+		err = postAccount(ctx, c, body) // Slurm has skipped those who seemed to have the role
+	}
+	if err != nil {
+		return w, partial(err, []string{"coordinators"})
 	}
 	return accountWritten(want), nil
 }
@@ -160,9 +171,13 @@ func postAccount(ctx context.Context, c *restClient, a *api.V0044Account) error 
 
 func deleteAccount(ctx context.Context, c *restClient, stored *types.V0044Account, o DeleteOptions) error {
 	name := deref(stored.Name)
-	if err := checkOwnerDelete(ctx, c, name, assocQuery{account: &name, user: new("")}, o); err != nil {
+	if err := checkOwnerDelete(ctx, c, accounting.Owner{Account: name}, o); err != nil {
 		return err
 	}
+	return removeAccount(ctx, c, name)
+}
+
+func removeAccount(ctx context.Context, c *restClient, name string) error {
 	r, err := reply.Decode[struct {
 		reply.Envelope
 		Removed []string `json:"removed_accounts"`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/accounting"
@@ -119,4 +120,11 @@ func afterCreate(ctx context.Context, err error) {
 	if err != nil {
 		reply.Warn(ctx, api.V0044OpenapiWarning{Description: "created, but: " + err.Error()})
 	}
+}
+
+// outlive returns the context for removing a scratch object. It ends a little after ctx does.
+func outlive(ctx context.Context) (context.Context, context.CancelFunc) {
+	cleanup, cancel := context.WithTimeout(context.WithoutCancel(quietly(ctx)), scratchTimeout)
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(scratchGrace, cancel) })
+	return cleanup, func() { stop(); cancel() }
 }

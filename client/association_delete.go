@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -37,8 +36,10 @@ func deleteAssociation(ctx context.Context, c *restClient, stored *types.V0044As
 	if !slurmerr.Has(err, 9210) {
 		return removedAny(r.Removed, err)
 	}
-	if err := checkBystanders(ctx, c, []*api.V0044Assoc{a}); err != nil {
-		return err
+	if accounting.Overreaches(a) {
+		if err := checkBystanders(ctx, c, assocQuery{}, accounting.DeletedWith(a), a); err != nil {
+			return err
+		}
 	}
 	if !o.Cascade {
 		return needsCascade("another association lies below it")
@@ -48,40 +49,42 @@ func deleteAssociation(ctx context.Context, c *restClient, stored *types.V0044As
 	return removedAny(r.Removed, err)
 }
 
-// checkOwnerDelete vets the delete of an account or a user, whose associations q asks for.
-func checkOwnerDelete(ctx context.Context, c *restClient, name string, q assocQuery, o DeleteOptions) error {
+// checkOwnerDelete vets the delete of an account or a user.
+func checkOwnerDelete(ctx context.Context, c *restClient, owner accounting.Owner, o DeleteOptions) error {
+	name := owner.Account + owner.User
 	if strings.EqualFold(name, accounting.Root) {
 		return rootStays()
 	}
 	if err := accounting.CheckDeletable(name); err != nil {
 		return err
 	}
-	candidates, err := q.send(quietly(ctx), c)
+	candidates, err := assocQuery{account: &owner.Account, user: &owner.User}.send(quietly(ctx), c)
 	if err != nil {
 		return err
 	}
 	var tops []*api.V0044Assoc
 	for i := range candidates {
-		a := &candidates[i]
-		if !strings.EqualFold(deref(a.User), *q.user) || q.account != nil && !strings.EqualFold(deref(a.Account), *q.account) {
-			continue
+		if a := &candidates[i]; owner.Owns(&a.V0044Assoc) {
+			if !o.Cascade {
+				return needsCascade("it has association %s", a.GetKey())
+			}
+			tops = append(tops, &a.V0044Assoc)
 		}
-		if !o.Cascade {
-			return needsCascade("it has association %s", a.GetKey())
-		}
-		tops = append(tops, &a.V0044Assoc)
 	}
-	return checkBystanders(ctx, c, tops)
+	switch {
+	case owner.Overreaches():
+		return checkBystanders(ctx, c, assocQuery{}, owner.DeletedWith(), tops...)
+	case owner.Account != "":
+		return checkBystanders(ctx, c, assocQuery{partition: &name}, owner.DeletedWith(), tops...)
+	}
+	return nil
 }
 
-// checkBystanders refuses a delete that would reach beyond tops and what lies below them.
-func checkBystanders(ctx context.Context, c *restClient, tops []*api.V0044Assoc) error {
-	if !slices.ContainsFunc(tops, accounting.Overreaches) {
-		return nil
-	}
-	all, err := assocQuery{}.send(quietly(ctx), c)
+// checkBystanders refuses a delete that would reach beyond tops and what lies below them. q asks for all that it could reach.
+func checkBystanders(ctx context.Context, c *restClient, q assocQuery, deleted func(*api.V0044Assoc) bool, tops ...*api.V0044Assoc) error {
+	rows, err := q.send(quietly(ctx), c)
 	if err != nil {
 		return err
 	}
-	return accounting.CheckBystanders(tops, all)
+	return accounting.CheckBystanders(deleted, tops, rows)
 }

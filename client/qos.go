@@ -17,8 +17,10 @@ import (
 // Create refuses a name that Slurm would misread, such as "55", "007" or "null".
 // An existing QoS with such a name can still be read, updated and deleted.
 //
-// Delete refuses the last QoS. Without [Cascade] it is also [ErrConflict] for a
-// partition's QoS, and for an association's default or only QoS.
+// Delete refuses the last QoS, and one that a pending or running job has. Without [Cascade] it is also [ErrConflict] for a
+// partition's QoS, and for an association's default or only QoS. Beware of Cascade
+// on an association's only QoS: slurmctld then allows it no QoS at all, although reads show
+// the parent's, and its user is locked out until the association is given a list.
 //
 // The REST API cannot show or set the preempt mode "within". An Update that
 // changes anything drops it.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"time"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/accounting"
@@ -25,7 +24,8 @@ import (
 // first default QoS among the user's associations, whichever is the default.
 //
 // Delete refuses root. Without [Cascade] it is [ErrConflict] while the user has
-// an association or a wckey.
+// an association or a wckey. Either way it is [ErrConflict] if Slurm would take another user's
+// associations along, as it does with john.doe's for john_doe.
 type UserInterface interface {
 	Reader[types.V0044User, types.V0044UserList]
 	Writer[types.V0044User, api.V0044User, api.V0044User]
@@ -108,9 +108,8 @@ func reviveUser(ctx context.Context, c *restClient, name string) error {
 	if err != nil && !errors.Is(err, ErrOutcomeUnknown) {
 		return err
 	}
-	cleanup, cancel := context.WithTimeout(context.WithoutCancel(quietly(ctx)), scratchTimeout)
+	cleanup, cancel := outlive(ctx)
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(scratchGrace, cancel) })()
 	// A concurrent revival may have removed it for both.
 	if left := removeWCKey(cleanup, c, scratch); err == nil && !errors.Is(left, ErrNotModified) {
 		afterCreate(ctx, left)
@@ -149,7 +148,7 @@ func postUser(ctx context.Context, c *restClient, name string, patch *api.V0044U
 
 func deleteUser(ctx context.Context, c *restClient, stored *types.V0044User, o DeleteOptions) error {
 	name := deref(stored.Name)
-	if err := checkOwnerDelete(ctx, c, name, assocQuery{user: &name}, o); err != nil {
+	if err := checkOwnerDelete(ctx, c, accounting.Owner{User: name}, o); err != nil {
 		return err
 	}
 	if len(stored.Wckeys) > 0 && !o.Cascade {

@@ -118,7 +118,7 @@ func (c *Cluster) deleteAccount(r *request) response {
 	case row == nil:
 		return notModified
 	}
-	assocs := c.db.deletedWith(c.db.accountAssocs(row.name))
+	assocs := c.db.deletedWithOwner(accounting.Owner{Account: row.name})
 	if refused := c.checkRemoval(assocs); refused != nil {
 		return *refused
 	}

@@ -131,6 +131,12 @@ func (db *accountTables) deletedWith(tops []*assocRow) (rows []*assocRow) {
 	return slices.Compact(sortAssocs(rows))
 }
 
+// deletedWithOwner is deletedWith for the record of an account or a user.
+func (db *accountTables) deletedWithOwner(owner accounting.Owner) []*assocRow {
+	deleted := owner.DeletedWith()
+	return slices.DeleteFunc(db.allAssocs(), func(row *assocRow) bool { return !deleted(row.V0044Assoc) })
+}
+
 // checkRemoval refuses to remove associations that jobs run under, or that a user who stays needs as the default.
 func (c *Cluster) checkRemoval(rows []*assocRow) *response {
 	gone := make(map[*assocRow]bool, len(rows))

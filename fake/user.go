@@ -147,7 +147,7 @@ func (c *Cluster) deleteUser(r *request) response {
 	case user == nil:
 		return notModified
 	}
-	assocs := c.db.deletedWith(user.assocs)
+	assocs := c.db.deletedWithOwner(accounting.Owner{User: user.name})
 	if refused := c.checkRemoval(assocs); refused != nil {
 		return *refused
 	}

@@ -116,6 +116,7 @@ func TestMistakes(t *testing.T) {
 		{qos + "priority: {set: 1, number: 7}", `priority.set: want true or false, not "1"`},
 		{qos + "priority: -1", "priority: -1 is outside 0 to 4294967293; for no limit, write unlimited"},
 		{qos + "priority: 4294967295", "is outside"},
+		{qos + "usage_threshold: 4294967295", "for unset or unlimited"},
 		{qos + "priority: 99999999999999999999", "does not fit in 64 bits"},
 		{qos + "priority: 010", "may be octal or decimal"},
 		{qos + "priority: 1:30", `want a whole number or unlimited, not "1:30"`},

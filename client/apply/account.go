@@ -15,6 +15,9 @@ const usersAreCoords = api.V0044AccountFlagsUsersAreCoords
 // gives no direct role to a coordinator who has one above.
 func (p *planner) planAccounts() {
 	p.readRoles()
+	if left := p.accounts.stored[accounting.ScratchAccount]; left != nil && len(p.accounts.order) > 0 {
+		p.add(Delete, left, nil)
+	}
 	slices.SortStableFunc(p.accounts.order, func(a, b string) int {
 		return narrowestFirst(p.tree.storedLineage(a), p.tree.storedLineage(b))
 	})
@@ -33,18 +36,12 @@ func (p *planner) planAccount(name string, a, stored *types.V0044Account) {
 	patch := defaultAccount(deref(have.Name))
 	field.Merge(patch, &a.V0044Account)
 	flagged := slices.Contains(patch.Flags, usersAreCoords)
-	if flagged && slices.Contains(have.Flags, usersAreCoords) && p.tree.lacksFlag(name) {
-		// Slurm copies the flag to the associations only when it is written, and the client writes only a change.
-		off := api.V0044Account{Name: a.Name, Flags: []api.V0044AccountFlags{}}
-		p.add(Update, &types.V0044Account{V0044Account: off}, diff(have, &api.V0044Account{Flags: off.Flags})).Interim = true
-		have = new(*have)
-		have.Flags = off.Flags
-	}
+	p.roles[name].renew = flagged && slices.Contains(have.Flags, usersAreCoords) && p.flagFallsShort(name)
 	patch.Coordinators = nil
 	p.refuse(a, accounting.AccountPatch(have, patch)...)
 	p.refuse(a, mirrored("associations", a.Associations, func(a api.V0044AssocShort) bool { return a.Id == nil }, "describe each as an Association"))
 	changes := append(diff(have, patch), p.planCoordinators(a, patch)...)
-	p.roles[name].flagged = flagged
+	p.setFlag(name, flagged)
 	patch.Name = a.Name
 	p.write(stored != nil, &types.V0044Account{V0044Account: *patch}, changes)
 }
@@ -55,13 +52,6 @@ func defaultAccount(name string) *api.V0044Account {
 		a.Description = new(accounting.RootDescription)
 	}
 	return a
-}
-
-// lacksFlag reports whether UsersAreCoords has missed one of an account's stored associations.
-func (t *tree) lacksFlag(account string) bool {
-	return slices.ContainsFunc(t.ofAccount[account], func(n *node) bool {
-		return n.exists && !slices.Contains(n.have.Flags, api.V0044AssocFlagsUsersAreCoords)
-	})
 }
 
 // storedLineage returns the longest of an account's lineages.

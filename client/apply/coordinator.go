@@ -13,11 +13,15 @@ import (
 type roles struct {
 	flagged bool
 	direct  []string
-	// doubtful are those of direct who may only look it: under UsersAreCoords, slurmdbd shows the account's users so.
+	// doubtful have been the account's users under UsersAreCoords. slurmdbd may show
+	// them as direct coordinators at any time, and goes on doing so until it is told to stop.
 	doubtful []string
 	// hidden have a direct role that only the user's record shows. sacctmgr grants it under the account's
 	// name in lower case, and where that is not its spelling, the REST API can neither see nor remove it.
 	hidden []string
+	// dropped may have lost the role that the flag gives, and renew means that someone has.
+	dropped []string
+	renew   bool
 }
 
 func (p *planner) readRoles() {
@@ -26,13 +30,8 @@ func (p *planner) readRoles() {
 		p.roles[name] = &roles{}
 	}
 	for name, a := range p.accounts.stored {
-		r := &roles{flagged: slices.Contains(a.Flags, usersAreCoords), direct: accounting.Coordinators(&a.V0044Account)}
-		for _, user := range r.direct {
-			if r.flagged && p.tree.isMember(user, name) {
-				r.doubtful = append(r.doubtful, user)
-			}
-		}
-		p.roles[name] = r
+		p.roles[name] = &roles{direct: accounting.Coordinators(&a.V0044Account)}
+		p.setFlag(name, slices.Contains(a.Flags, usersAreCoords))
 	}
 	for _, user := range p.users.storedNames() {
 		for _, role := range p.users.stored[user].Coordinators {
@@ -42,6 +41,22 @@ func (p *planner) readRoles() {
 			}
 		}
 	}
+}
+
+func (p *planner) setFlag(account string, on bool) {
+	r := p.roles[account]
+	if r.flagged = on; !on || r.doubtful != nil {
+		return
+	}
+	for _, n := range p.tree.ofAccount[account] {
+		for _, child := range n.children {
+			if child.user != "" {
+				r.doubtful = append(r.doubtful, child.user)
+			}
+		}
+	}
+	slices.Sort(r.doubtful)
+	r.doubtful = slices.Compact(r.doubtful)
 }
 
 func (r *roles) has(user string) bool {
@@ -86,26 +101,32 @@ func (p *planner) planCoordinators(a *types.V0044Account, patch *api.V0044Accoun
 	}
 	r := p.roles[fold(a.Name)]
 	direct, _ := p.reachable(a)
-	if slices.Equal(except(direct, r.doubtful), except(r.direct, r.doubtful)) {
+	if except(direct, r.direct) == nil && except(except(r.direct, direct), r.doubtful) == nil {
 		return nil
 	}
 	change := Change{Path: "coordinators", Old: listText(r.direct), New: listText(direct)}
-	r.doubtful = except(r.doubtful, except(r.direct, direct))
 	r.direct, patch.Coordinators = direct, accounting.CoordList(direct)
 	return []Change{change}
 }
 
 // planLateCoordinators settles the roles that were hidden behind derived ones, which the plan has since ended.
 func (p *planner) planLateCoordinators() {
-	// A role that the first round removes may have been in the way of one below.
-	for range 2 {
-		for _, name := range p.accounts.order {
-			p.settleCoordinators(p.accounts.desired[name], name)
+	for _, name := range p.accounts.order {
+		r := p.roles[name]
+		ended := slices.DeleteFunc(slices.Clone(r.doubtful), func(user string) bool { return r.flagged && p.tree.isMember(user, name) })
+		if len(ended) > 0 {
+			// Those who should stay get a role that is certain in the second round.
+			wanted := accounting.Coordinators(&p.accounts.desired[name].V0044Account)
+			kept := slices.DeleteFunc(except(wanted, ended), func(user string) bool { return !slices.Contains(r.direct, user) })
+			p.setCoordinators(name, slices.Concat(kept, ended), kept)
 		}
 	}
 	for _, name := range p.accounts.order {
 		a := p.accounts.desired[name]
-		_, derived := p.reachable(a)
+		direct, derived := p.reachable(a)
+		if r := p.roles[name]; except(direct, r.direct) != nil {
+			p.setCoordinators(name, r.direct, direct)
+		}
 		for _, user := range derived {
 			p.note(a, "coordinators", "%q coordinates it through an account above or UsersAreCoords, and Slurm adds no direct role beside that", user)
 		}
@@ -115,18 +136,10 @@ func (p *planner) planLateCoordinators() {
 	}
 }
 
-func (p *planner) settleCoordinators(a *types.V0044Account, name string) {
-	r := p.roles[name]
-	direct, _ := p.reachable(a)
-	unmasked := slices.DeleteFunc(slices.Clone(r.doubtful), func(user string) bool { return r.flagged && p.tree.isMember(user, name) })
-	if len(except(direct, r.direct)) == 0 && len(unmasked) == 0 {
-		return
-	}
-	// The step is shown for the case in which it has something to do.
-	old := append(except(r.direct, unmasked), except(unmasked, direct)...)
-	request := &types.V0044Account{V0044Account: api.V0044Account{Name: a.Name, Coordinators: accounting.CoordList(direct)}}
-	p.add(Update, request, []Change{{Path: "coordinators", Old: listText(old), New: listText(direct)}})
-	r.direct, r.doubtful = direct, except(r.doubtful, unmasked)
+func (p *planner) setCoordinators(account string, old, direct []string) {
+	request := api.V0044Account{Name: p.accounts.desired[account].Name, Coordinators: accounting.CoordList(direct)}
+	p.add(Update, &types.V0044Account{V0044Account: request}, []Change{{Path: "coordinators", Old: listText(old), New: listText(direct)}})
+	p.roles[account].direct = direct
 }
 
 // except returns the names that are not among others, whatever their letter case.

@@ -41,3 +41,26 @@ func Example() {
 	//     priority: 10 -> 100
 	// No changes.
 }
+
+func ExamplePrune() {
+	ctx := context.Background()
+	member := func(user string) types.Object {
+		return &types.V0044Association{V0044Assoc: api.V0044Assoc{Cluster: new("lab"), Account: new("physics"), User: &user}}
+	}
+	c := fake.NewClientBuilder().WithObjects(member("ann"), member("bob")).Build()
+
+	desired := []types.Object{member(""), member("ann")}
+	plan, err := apply.NewPlan(ctx, c, desired, apply.Prune{Associations: []string{"lab/physics"}, Users: []string{"b*"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for i, err := range plan.Run(ctx) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("[%d/%d] %s\n", i+1, len(plan.Steps), plan.Steps[i])
+	}
+	// Output:
+	// [1/2] delete Association lab/physics/bob/
+	// [2/2] delete User bob
+}

@@ -34,7 +34,9 @@ func Export(ctx context.Context, c client.Client) ([]types.Object, error) {
 		objects = append(objects, exportUser(s.users.stored[name]))
 	}
 	for _, name := range s.accounts.storedNames() {
-		objects = append(objects, exportAccount(s.accounts.stored[name], p.roles[name]))
+		if !accounting.IsScratch(name) {
+			objects = append(objects, exportAccount(s.accounts.stored[name], p.roles[name]))
+		}
 	}
 	slices.SortFunc(s.tree.all, func(a, b *node) int {
 		return cmp.Or(strings.Compare(a.cluster, b.cluster), strings.Compare(deref(a.have.Lineage), deref(b.have.Lineage)))

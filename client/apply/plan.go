@@ -2,6 +2,7 @@ package apply
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/slurmclient/slurm-client/client"
@@ -108,4 +109,6 @@ func diff[T any](have, patch *T) []Change {
 }
 
 // listText writes names as field.Diff does.
-func listText(names []string) string { return "[" + strings.Join(names, ", ") + "]" }
+func listText(names []string) string {
+	return "[" + strings.Join(slices.Sorted(slices.Values(names)), ", ") + "]"
+}

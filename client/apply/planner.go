@@ -49,9 +49,11 @@ func NewPlan(ctx context.Context, c client.Client, desired []types.Object, opts 
 	p.checkPruned()
 	// Only a goal that is sound has a way to it.
 	if len(p.problems) == 0 {
+		records := p.planEarlyDeletes()
 		p.planAssociations()
 		p.planLateCoordinators()
-		p.planRecordDeletes()
+		p.planFlagRenewals()
+		p.planLateDeletes(records)
 	}
 	if len(p.problems) > 0 {
 		return nil, errors.Join(p.problems...)

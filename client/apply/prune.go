@@ -55,7 +55,7 @@ func matches(patterns []string, name string) bool {
 
 func (t *table[P]) markPruned(patterns []string, protected string) {
 	for name := range t.stored {
-		// A scratch QoS may be in use by another writer.
+		// A scratch object may be in use by another writer.
 		if _, desired := t.desired[name]; !desired && name != protected && !accounting.IsScratch(name) && matches(patterns, name) {
 			t.pruned[name] = true
 		}
@@ -101,7 +101,7 @@ func (p *planner) checkPruned() {
 	for _, name := range p.accounts.storedNames() {
 		if a := p.accounts.stored[name]; p.accounts.pruned[name] {
 			p.refuse(a, accounting.CheckDeletable(*a.Name))
-		} else if r := p.roles[name]; p.accounts.desired[name] == nil {
+		} else if r := p.roles[name]; p.accounts.desired[name] == nil && !accounting.IsScratch(name) {
 			for _, user := range except(r.direct, r.doubtful) {
 				p.refuse(a, p.users.kept("coordinators", user))
 			}
@@ -128,27 +128,5 @@ func (p *planner) checkNeeds(n *node) {
 	p.refuse(n.have, p.qos.kept("default.qos", n.goal.defaultQos))
 	for _, name := range slices.Concat(n.goal.qos, n.goal.plus) {
 		p.refuse(n.have, p.qos.kept("qos", name))
-	}
-}
-
-// planRecordDeletes comes last, when nothing refers to them any more.
-func (p *planner) planRecordDeletes() {
-	for _, name := range slices.Sorted(maps.Keys(p.users.pruned)) {
-		u := p.users.stored[name]
-		step := p.add(Delete, u, nil)
-		// Slurm cannot delete one user's wckey in any other way.
-		if step.cascade = len(u.Wckeys) > 0; step.cascade {
-			var names []string
-			for _, wckey := range u.Wckeys {
-				names = append(names, deref(wckey.Name))
-			}
-			step.Changes = []Change{{Path: "wckeys", Old: listText(names), New: listText(nil)}}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(p.accounts.pruned)) {
-		p.add(Delete, p.accounts.stored[name], nil)
-	}
-	for _, name := range slices.Sorted(maps.Keys(p.qos.pruned)) {
-		p.add(Delete, p.qos.stored[name], nil)
 	}
 }

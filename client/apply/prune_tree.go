@@ -15,11 +15,11 @@ func narrowestFirst(a, b string) int {
 	return cmp.Or(len(b)-len(a), strings.Count(a, "_")-strings.Count(b, "_"))
 }
 
-// prunedNodes returns those that are yet to go. If there are any, it brings every lineage up to date.
-func (t *tree) prunedNodes() []*node {
-	nodes := slices.DeleteFunc(slices.Clone(t.all), func(n *node) bool { return !n.pruned || !n.exists })
-	if len(nodes) > 0 {
-		for _, n := range t.all {
+// prunedNodes returns those that are yet to go. It brings every lineage up to date for the deletes.
+func (p *planner) prunedNodes() []*node {
+	nodes := slices.DeleteFunc(slices.Clone(p.tree.all), func(n *node) bool { return !n.pruned || !n.exists })
+	if len(nodes)+len(p.users.pruned)+len(p.accounts.pruned) > 0 {
+		for _, n := range p.tree.all {
 			n.have.Lineage = new(n.lineage())
 		}
 	}
@@ -39,19 +39,28 @@ func (t *tree) takenWith(n *node, test func(*node) bool) *node {
 	return firstOf(candidates, func(other *node) bool { return other != n && test(other) && taken(&other.have.V0044Assoc) })
 }
 
-// inTheWay returns the pruned associations that could no longer be deleted once the new ones exist, with those
-// that must go before them. That is so when bio_lab becomes bio-lab, or a user's association gains a partition.
-func (p *planner) inTheWay() []*node {
-	nodes := p.tree.prunedNodes()
-	var tops []func(*api.V0044Assoc) bool
+// planEarlyDeletes removes what could no longer be deleted once the new associations exist. That is so when
+// bio_lab becomes bio-lab, or a user's association gains a partition. It returns the records that are yet to go.
+func (p *planner) planEarlyDeletes() (late []record) {
+	nodes, isNew := p.prunedNodes(), func(n *node) bool { return !n.exists && n.desired != nil }
+	var early []record
+	var takers []func(*api.V0044Assoc) bool
 	for _, n := range nodes {
-		if p.tree.takenWith(n, func(other *node) bool { return !other.exists && other.desired != nil }) != nil {
-			tops = append(tops, accounting.DeletedWith(&n.have.V0044Assoc))
+		if p.tree.takenWith(n, isNew) != nil {
+			takers = append(takers, accounting.DeletedWith(&n.have.V0044Assoc))
 		}
 	}
-	return slices.DeleteFunc(nodes, func(n *node) bool {
-		return !slices.ContainsFunc(tops, func(taken func(*api.V0044Assoc) bool) bool { return taken(&n.have.V0044Assoc) })
-	})
+	for _, r := range p.prunedRecords() {
+		if p.tree.takenBy(r, isNew) != nil {
+			early, takers = append(early, r), append(takers, r.takes)
+		} else {
+			late = append(late, r)
+		}
+	}
+	p.planDeletes(slices.DeleteFunc(nodes, func(n *node) bool {
+		return !slices.ContainsFunc(takers, func(takes func(*api.V0044Assoc) bool) bool { return takes(&n.have.V0044Assoc) })
+	}))
+	return append(late, p.planRecordDeletes(early)...)
 }
 
 // planDeletes removes the associations one at a time, so that none takes another along. It returns those that it cannot.
@@ -64,6 +73,7 @@ func (p *planner) planDeletes(nodes []*node) []*node {
 			case p.tree.takenWith(n, existing) != nil:
 			case !p.tree.isLastDefault(n):
 				p.add(Delete, n.request(&api.V0044Assoc{}), nil)
+				p.losesRoles(n)
 				n.exists, n.isDefault = false, false
 				n.moveTo(place{})
 			case stuck:
@@ -112,5 +122,5 @@ func (p *planner) whyKept(n *node) error {
 	case accounting.Within(&other.have.V0044Assoc, &n.have.V0044Assoc):
 		return conflict("it cannot be pruned, because Slurm would also delete association %s; describe both, or neither", other.have.GetKey())
 	}
-	return conflict("it cannot be pruned, because Slurm reads '_' as any character and would also delete association %s", other.have.GetKey())
+	return accounting.Bystander(other.have)
 }

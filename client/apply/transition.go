@@ -10,7 +10,6 @@ import (
 
 // planAssociations takes the tree from where it is to its goal: accounts from the top down, users, defaults, deletes.
 func (p *planner) planAssociations() {
-	p.planDeletes(p.inTheWay())
 	for _, users := range []bool{false, true} {
 		for _, n := range p.tree.all {
 			if n.desired != nil && users == (n.user != "") && !n.arrived() {
@@ -19,7 +18,7 @@ func (p *planner) planAssociations() {
 		}
 	}
 	p.planDefaults()
-	for _, n := range p.planDeletes(p.tree.prunedNodes()) {
+	for _, n := range p.planDeletes(p.prunedNodes()) {
 		p.refuse(n.have, p.whyKept(n))
 	}
 }

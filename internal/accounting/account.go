@@ -71,21 +71,24 @@ func Coordinators(a *api.V0044Account) []string {
 	return slices.Compact(names)
 }
 
-// HasCoordinators reports whether the direct coordinators of have are those of want, as far as Slurm
-// tells. Under UsersAreCoords, slurmdbd sooner or later shows the account's users as direct ones too.
+// HasCoordinators reports whether the direct coordinators of have are those of want, as far as Slurm tells.
 func HasCoordinators(have, want *api.V0044Account) bool {
-	got, wanted := Coordinators(have), Coordinators(want)
-	if slices.Contains(have.Flags, api.V0044AccountFlagsUsersAreCoords) {
-		derived := map[string]bool{}
-		for _, a := range have.Associations {
-			derived[strings.ToLower(deref(a.User))] = true
-		}
-		for _, name := range wanted {
-			delete(derived, name)
-		}
-		got = slices.DeleteFunc(got, func(name string) bool { return derived[name] })
+	return len(Surplus(have, want)) == 0 && len(Surplus(&api.V0044Account{Coordinators: want.Coordinators}, have)) == 0
+}
+
+// Surplus returns the direct coordinators of have that want lacks. Under UsersAreCoords, slurmdbd
+// sooner or later shows the account's users as direct ones too, so those do not count.
+func Surplus(have, want *api.V0044Account) []string {
+	expected := map[string]bool{}
+	for _, name := range Coordinators(want) {
+		expected[name] = true
 	}
-	return slices.Equal(got, wanted)
+	if slices.Contains(have.Flags, api.V0044AccountFlagsUsersAreCoords) {
+		for _, a := range have.Associations {
+			expected[strings.ToLower(deref(a.User))] = true
+		}
+	}
+	return slices.DeleteFunc(Coordinators(have), func(name string) bool { return expected[name] })
 }
 
 // CoordList returns direct coordinators with the given names. It is never nil.

@@ -12,6 +12,9 @@ import (
 // maxLimit is the most that the database's signed columns hold. Slurm ignores more, with a 200.
 const maxLimit = math.MaxInt32
 
+// maxFloat keeps clear of 2^63. JSON writes such a float as an integer, which would not fit slurmrestd's.
+const maxFloat = 1e18
+
 // maxTextBytes is the size of the database's text columns.
 const maxTextBytes = 65535
 
@@ -43,6 +46,11 @@ func CheckRanges[R any](patch *R) (problems []error) {
 	for _, limit := range field.All[api.V0044Uint32NoValStruct](patch) {
 		if limit.Value.Number > maxLimit {
 			outside(limit.Path, limit.Value.Number)
+		}
+	}
+	for _, limit := range field.All[api.V0044Float64NoValStruct](patch) {
+		if limit.Value.Number > maxFloat {
+			problems = append(problems, slurmerr.Invalid(limit.Path, "%v is outside 0 to %v", limit.Value.Number, maxFloat))
 		}
 	}
 	for _, n := range field.All[*int64](patch) {

@@ -16,8 +16,11 @@ const (
 	// Creating a name that shares this much with another overwrites the other.
 	uniquePrefix = 42
 
-	// ScratchPrefix starts the names of the client's own short-lived QoS.
+	// ScratchPrefix starts the names of the client's own short-lived objects.
 	ScratchPrefix = "slurm-client-scratch-"
+
+	// ScratchAccount names the one scratch account.
+	ScratchAccount = ScratchPrefix + "account"
 )
 
 var (
@@ -40,7 +43,7 @@ func CheckName(name string) error {
 	return nil
 }
 
-// IsScratch reports whether name is reserved for a scratch QoS.
+// IsScratch reports whether name is reserved for a scratch object.
 func IsScratch(name string) bool { return strings.HasPrefix(strings.ToLower(name), ScratchPrefix) }
 
 // Addressable reports whether a look-up by path tells all about a name. Slurm

@@ -2,7 +2,6 @@ package accounting
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -122,46 +121,4 @@ func ParentName(a *api.V0044Assoc) string {
 		return deref(a.Account)
 	}
 	return cmp.Or(deref(a.ParentAccount), Root)
-}
-
-// likeWildcards are the characters that SQL's LIKE does not take literally.
-const likeWildcards = `_%\`
-
-// likeToRegexp works on the output of QuoteMeta, where a backslash is doubled.
-var likeToRegexp = strings.NewReplacer("_", ".", "%", ".*", `\\`, ".*")
-
-// Like returns the test of SQL's LIKE. It takes a backslash for "%", to be on the safe side.
-func Like(pattern string) func(string) bool {
-	return regexp.MustCompile("(?is)^" + likeToRegexp.Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "_"))) + "$").MatchString
-}
-
-// Overreaches reports whether deleting a could take associations that are not Within it.
-func Overreaches(a *api.V0044Assoc) bool { return strings.ContainsAny(deref(a.Lineage), likeWildcards) }
-
-// DeletedWith returns the test for what Slurm deletes along with top. It looks for the lineage
-// with an unescaped LIKE, so "/bio_lab/" also takes "/bio-lab/", "/bio/lab/" and all below them.
-func DeletedWith(top *api.V0044Assoc) func(*api.V0044Assoc) bool {
-	if !Overreaches(top) {
-		return func(a *api.V0044Assoc) bool { return Within(a, top) }
-	}
-	matches := Like(*top.Lineage + "%")
-	return func(a *api.V0044Assoc) bool {
-		return deref(a.Cluster) == deref(top.Cluster) && matches(deref(a.Lineage))
-	}
-}
-
-// CheckBystanders refuses to delete tops if Slurm would take any of all that lies below none of them.
-func CheckBystanders(tops []*api.V0044Assoc, all []types.V0044Association) error {
-	for _, top := range tops {
-		deleted := DeletedWith(top)
-		for i := range all {
-			a := &all[i].V0044Assoc
-			if deleted(a) && !slices.ContainsFunc(tops, func(top *api.V0044Assoc) bool { return Within(a, top) }) {
-				return slurmerr.New(slurmerr.ErrConflict,
-					"Slurm would also delete association %s, because it reads the path %q as a pattern in which '_' is any character; move or delete that one first",
-					all[i].GetKey(), deref(top.Lineage))
-			}
-		}
-	}
-	return nil
 }

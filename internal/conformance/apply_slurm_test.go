@@ -6,7 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/client"
+	"github.com/slurmclient/slurm-client/client/apply"
 	. "github.com/slurmclient/slurm-client/internal/testenv"
+	"github.com/slurmclient/slurm-client/types"
 )
 
 func TestApplyUndoesEditsToAnInheritedList(t *testing.T) {
@@ -31,4 +35,22 @@ note: Account $A: coordinators: "$u" stays one, since sacctmgr granted that unde
 `)
 	s.e.Run("sacctmgr", "-i", "delete", "coordinator", "account="+s.prefix+"A", "names="+s.prefix+"u")
 	Equal(t, s.apply("Account name: $A"), "\nNo changes.\n")
+}
+
+// Adding any role makes slurmdbd hold the users of an account with UsersAreCoords as its direct coordinators.
+func TestApplyEndsRolesThatOnlySlurmdbdsCacheHolds(t *testing.T) {
+	s := newScript(t)
+	const rest = "\nUser name: $u\nUser name: $v\nAssociation account: $a\nAssociation account: $a, user: $u"
+	const flagged, both = "Account name: $a, flags: [UsersAreCoords]" + rest, "\nAssociation account: $a, user: $v"
+	coordinators := func() string {
+		return strings.ReplaceAll(words(s.e.Run("sacctmgr", "-nP", "show", "account", s.prefix+"a", "withcoord", "format=coordinators")), s.prefix, "$")
+	}
+	s.apply(flagged + both)
+	s.apply("Account name: $b, coordinators: [{name: $u}, {name: $v}]")
+	Equal(t, coordinators(), "$u,$v")
+	s.apply(flagged, apply.Prune{Associations: s.all().Associations})
+	Equal(t, coordinators(), "$u")
+	Must(client.Accounts(s.e.Client).Update(t.Context(), types.ObjectKey(s.prefix+"a"), api.V0044Account{Flags: []api.V0044AccountFlags{}}))(t)
+	Equal(t, coordinators(), "")
+	Is(t, Err(client.Accounts(s.e.Client).Get(t.Context(), "slurm-client-scratch-account")), client.ErrNotFound)
 }

@@ -202,13 +202,14 @@ func TestApplyKeepsBystanders(t *testing.T) {
 create Account $x-y
 delete Association lab/$x_y/$u/
 delete Association lab/$x_y//
+delete Account $x_y
 create Association lab/$x-y//
 create Association lab/$x-y/$u/
     is_default: true
-delete Account $x_y
 `)
 	s.apply(site("$x_y") + user)
-	s.refused(Err(s.plan(site("$x-y")+user, s.all())), client.ErrConflict, "also delete association lab/$x-y/$u/", "also delete association lab/$x-y//")
+	s.refused(Err(s.plan(site("$x-y")+user, s.all())), client.ErrConflict, "also delete association lab/$x-y/$u/",
+		`Association "lab/$x_y//": conflict: Slurm would also delete`, `Account "$x_y": conflict: Slurm would also delete`)
 }
 
 func TestApplyStopsAndGoesOn(t *testing.T) {

@@ -198,11 +198,28 @@ func TestDeleteSparesSimilarNames(t *testing.T) {
 	}
 	Equal(t, associationKeys(t, e), before)
 
+	// A record without any association matches by its name alone, anywhere in the tree.
 	OK(t, associations.Delete(ctx, labKey(lab, dot)))
-	OK(t, e.Client.Delete(ctx, userNamed(underscore), client.Cascade))
+	associate(t, e, bio, dot, api.V0044Assoc{Partition: &pattern})
+	OK(t, associations.Delete(ctx, labKey(lab, underscore)))
+	Is(t, e.Client.Delete(ctx, userNamed(underscore)), client.ErrConflict)
+	OK(t, e.Client.Delete(ctx, userNamed(dot), client.Cascade))
+	OK(t, e.Client.Delete(ctx, userNamed(underscore)))
 	Must(associations.Update(ctx, labKey(lab, ""), underAccount("root")))(t)
 	OK(t, e.Client.Delete(ctx, accountNamed(pattern), client.Cascade))
 	Equal(t, len(associationKeys(t, e)), len(before)-3)
+}
+
+func TestDeletingAnAccountSparesAPartitionOfItsName(t *testing.T) {
+	e := New(t)
+	account, gpu := placedAccount(t, e, Name("account"), api.V0044Assoc{}), accountRecord(t, e, Name("gpu"))
+	inPartition := associate(t, e, account, userRecord(t, e, Name("user")), api.V0044Assoc{Partition: &gpu}).GetKey()
+	Is(t, e.Client.Delete(t.Context(), accountNamed(gpu), client.Cascade), client.ErrConflict)
+	Must(client.Associations(e.Client).Get(t.Context(), inPartition))(t)
+
+	// This is what the client keeps Slurm from doing.
+	Must(e.Client.API().SlurmdbV0044DeleteAccountWithResponse(t.Context(), gpu))(t)
+	Is(t, Err(client.Associations(e.Client).Get(t.Context(), inPartition)), client.ErrNotFound)
 }
 
 func TestQosOfAnAssociationNeedsCascade(t *testing.T) {

@@ -25,10 +25,12 @@ kind: Qos
 name: `+Name("manifest")+`
 description: no
 usage_factor: 0.5
+usage_threshold: 1e18
 limits: {max: {jobs: {count: 0}, tres: {total: "gres/gpu=4,mem=512G"}}}
 `), "test"))(t)
 	e.DeleteLater(desired[0])
 	OK(t, Must(apply.NewPlan(t.Context(), e.Client, desired))(t).Execute(t.Context()))
+	Equal(t, Must(client.Qos(e.Client).Get(t.Context(), desired[0].GetKey()))(t).UsageThreshold, api.Float64(1e18))
 
 	withoutIDs := cmp.Transformer("FormatTres", api.FormatTres)
 	for kind, typ := range object.Scheme.KnownTypes(types.GroupVersion) {

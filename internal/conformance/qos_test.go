@@ -230,6 +230,7 @@ func TestQosRefusesWhatSlurmWouldMisread(t *testing.T) {
 		"-1 is outside":     func(q *api.V0044Qos) { q.Priority = api.Uint32(-1) },
 		"2147483648 is":     func(q *api.V0044Qos) { q.Limits.Max.Jobs.Count = api.Uint32(int64(1 << 31)) },
 		"-0.5 is outside":   func(q *api.V0044Qos) { q.UsageFactor = api.Float64(-0.5) },
+		"1e+19 is outside":  func(q *api.V0044Qos) { q.UsageFactor = api.Float64(1e19) },
 		"NaN":               func(q *api.V0044Qos) { q.UsageFactor = api.Float64(math.NaN()) },
 		"limits.factor":     func(q *api.V0044Qos) { q.Limits.Factor = api.Float64(1e-7) },
 		"limits.grace_time": func(q *api.V0044Qos) { q.Limits.GraceTime = new(int64(-1)) },
@@ -279,6 +280,14 @@ func TestQosDeleteGuards(t *testing.T) {
 	newQos(t, e, api.V0044Qos{})
 	// It is the root association's only QoS.
 	Is(t, client.Qos(e.Client).Delete(t.Context(), "normal"), client.ErrConflict)
+}
+
+func TestQosWithAPendingJobStays(t *testing.T) {
+	l := newJobLab(t)
+	q := newQos(t, l.Env, api.V0044Qos{})
+	job := l.submit(jobDesc{Qos: q.Name, Hold: new(true)})
+	Eventually(t, "accounting to hear of the job", func() bool { return Err(client.JobRecords(l.Client).Get(t.Context(), job)) == nil })
+	Is(t, l.Client.Delete(t.Context(), q, client.Cascade), client.ErrConflict)
 }
 
 func TestQosNeedsAnAdministrator(t *testing.T) {

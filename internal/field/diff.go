@@ -42,10 +42,13 @@ func DropEqual[T any](have, want *T) {
 }
 
 func equal(a, b reflect.Value) bool {
-	if a.Kind() != reflect.Slice {
-		return reflect.DeepEqual(a.Interface(), b.Interface()) || text(a) == text(b)
+	switch {
+	case a.Kind() == reflect.Slice:
+		return a.Len()+b.Len() == 0 || slices.EqualFunc(members(a), members(b), strings.EqualFold)
+	case a.Kind() == reflect.Struct && a.Equal(b): // a limit; this spares the allocations below
+		return true
 	}
-	return slices.EqualFunc(members(a), members(b), strings.EqualFold)
+	return reflect.DeepEqual(a.Interface(), b.Interface()) || text(a) == text(b)
 }
 
 func text(v reflect.Value) string {

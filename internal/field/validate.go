@@ -68,7 +68,10 @@ func checkLimit(v reflect.Value) string {
 	case *api.V0044Uint64NoValStruct:
 		return checkNumber(l.Set, l.Infinite, l.Number, math.MaxInt64)
 	case *api.V0044Float64NoValStruct:
-		return checkNumber(l.Set, l.Infinite, l.Number, math.MaxUint32-2)
+		if l.Number >= math.MaxUint32-1 && l.Number < math.MaxUint32+1 {
+			return fmt.Sprintf("Slurm takes %.0f for unset or unlimited", l.Number)
+		}
+		return checkNumber(l.Set, l.Infinite, l.Number, math.MaxFloat64)
 	}
 	return ""
 }
@@ -84,5 +87,5 @@ func checkNumber[N int64 | float64](set, infinite bool, n, most N) string {
 	case n > 0 && n <= most:
 		return ""
 	}
-	return fmt.Sprintf("%v is outside 0 to %d", n, int64(most))
+	return fmt.Sprintf("%v is outside 0 to %v", n, most)
 }
