@@ -40,7 +40,7 @@ func stream[T any](ctx context.Context, c *restClient, list types.ObjectList, op
 	r := relay[T]{objects: make(chan *T, 256), patience: c.patience}
 	defer func() {
 		cancel()
-		for range r.objects { //nolint:revive // the request ends before the loop does
+		for range r.objects { // so that the request ends before the loop does
 		}
 	}()
 	var err error

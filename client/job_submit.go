@@ -1,9 +1,12 @@
 package client
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"strings"
+
+	json "github.com/goccy/go-json"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/field"
@@ -66,7 +69,12 @@ func dropMisread(req *api.V0044JobSubmitReq) {
 }
 
 func submitBatch(ctx context.Context, c *restClient, req *api.V0044JobSubmitReq) (int64, error) {
-	r, err := reply.Decode[submitReply](c.api.SlurmV0044PostJobSubmit(ctx, *req))
+	// The bindings would encode with encoding/json, at several times the cost.
+	body, err := json.Marshal(req)
+	if err != nil {
+		return 0, slurmerr.New(ErrInvalid, "%v", err)
+	}
+	r, err := reply.Decode[submitReply](c.api.SlurmV0044PostJobSubmitWithBody(ctx, "application/json", bytes.NewReader(body)))
 	return r.id(ctx, err)
 }
 

@@ -46,7 +46,7 @@ func (r *resource[T, P, C, U]) List(ctx context.Context, c *restClient, list typ
 		items = reply.Sift(o.sieve, items)
 	}
 	if len(items) < cap(items)/2 {
-		items = slices.Clone(items[:len(items):len(items)]) // or a few objects would hold the memory of many
+		items = slices.Clone(slices.Clip(items)) // or a few objects would hold the memory of many
 	}
 	*object.Items[T](list), *list.GetListMeta() = items, meta
 	object.Stamp(list, kind+"List")

@@ -71,7 +71,7 @@ func TestListFilters(t *testing.T) {
 	Equal(t, names(client.MatchingSelector(fields.ParseSelectorOrDie("flag!=NO_DECAY"))), "normal ")
 	Equal(t, names(client.MatchingSelector(fields.Nothing())), "")
 	Equal(t, names(client.Matching(func(q *types.V0044Qos) bool { return *q.Id == 1 })), "normal ")
-	Equal(t, names(client.MatchingFields{"nmae": "gpu"}), "invalid")
+	Equal(t, names(client.MatchingFields{"title": "gpu"}), "invalid")
 	Equal(t, names(client.MatchingFields{"flag": "NODECAY"}), "invalid")
 	Equal(t, names(client.Matching(func(*types.V0044Tres) bool { return true })), "invalid")
 }
@@ -87,8 +87,8 @@ func TestErrorsAreKubernetesStatuses(t *testing.T) {
 	for reason := range checks {
 		err := fmt.Errorf("wrapped: %w", &client.Error{Reason: reason, StatusCode: http.StatusNotFound})
 		for other, is := range checks {
-			Equal(t, errors.Is(err, other), other == reason)
-			if is != nil && is(err) != (other == reason) {
+			Equal(t, errors.Is(err, other), errors.Is(reason, other))
+			if is != nil && is(err) != (errors.Is(reason, other)) {
 				t.Errorf("apimachinery's check for %q is wrong about %q", other, reason)
 			}
 		}

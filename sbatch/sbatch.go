@@ -28,24 +28,14 @@ type desc = api.V0044JobDescMsg
 // and then submitted. A second call changes nothing. After an error, and for a
 // script without directives, req is as it was. What req points to is never written.
 func Merge(req *api.V0044JobSubmitReq) error {
-	_, err := merge(req)
-	return err
+	return edit(req, func([]*desc, []*component) error { return nil })
 }
 
 // Apply is [Merge], and then adds what sbatch works out for itself: counts of
 // tasks and CPUs, flags, and variables such as SLURM_CPUS_PER_TASK and
 // SLURM_SUBMIT_DIR. A second call changes nothing.
 func Apply(req *api.V0044JobSubmitReq) error {
-	own := *req
-	script, err := merge(&own)
-	if err != nil || script == nil {
-		return err
-	}
-	if err := complete(jobdesc.Components(&own), script); err != nil {
-		return err
-	}
-	*req = own
-	return nil
+	return edit(req, complete)
 }
 
 func complete(jobs []*desc, script []*component) error {
@@ -58,23 +48,27 @@ func complete(jobs []*desc, script []*component) error {
 	return nil
 }
 
-// merge returns what the script asks of each component, or nil if it has no directives.
-func merge(req *api.V0044JobSubmitReq) ([]*component, error) {
+// edit merges the script's directives, if it has any, and lets finish go on from there.
+func edit(req *api.V0044JobSubmitReq, finish func([]*desc, []*component) error) error {
 	script, err := parse(jobdesc.Script(req), len(req.Jobs), time.Now())
 	if err != nil || script == nil {
-		return nil, err
+		return err
 	}
 	own := req.DeepCopy()
 	if err := spread(own, len(script)); err != nil {
-		return nil, err
+		return err
 	}
-	for i, d := range jobdesc.Components(own) {
+	jobs := jobdesc.Components(own)
+	for i, d := range jobs {
 		if err := script[i].mergeInto(d); err != nil {
-			return nil, err
+			return err
 		}
 	}
+	if err := finish(jobs, script); err != nil {
+		return err
+	}
 	*req = *own
-	return script, nil
+	return nil
 }
 
 // spread gives req the n components that its script has.

@@ -174,7 +174,7 @@ func (s *splitter[T]) newPiece() (p *piece[T]) {
 // release waits for the decoders, and hands their buffers on.
 func (s *splitter[T]) release() {
 	for _, p := range s.queue {
-		<-p.done
+		_ = <-p.done
 	}
 	for _, p := range s.all {
 		texts.Put(new(p.text))

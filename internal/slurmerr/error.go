@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -110,10 +111,8 @@ func Recast(err, reason error, format string, args ...any) *Error {
 func Has(err error, numbers ...int64) bool {
 	if e, ok := errors.AsType[*Error](err); ok {
 		for _, entry := range e.Errors {
-			for _, n := range numbers {
-				if entry.ErrorNumber == n {
-					return true
-				}
+			if slices.Contains(numbers, entry.ErrorNumber) {
+				return true
 			}
 		}
 	}
