@@ -2,11 +2,13 @@ package client
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/accounting"
+	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/internal/reply"
 	"github.com/slurmclient/slurm-client/types"
 )
@@ -106,11 +108,21 @@ func (q assocQuery) send(ctx context.Context, c *restClient) ([]types.V0044Assoc
 		// Without the second, a "qos+=x" on an inherited list would read as the list [x].
 		params.ExcludeLimitsFromParents, params.IncludeTheRawQOSOrDeltaQos = switchedOn(), switchedOn()
 	}
-	r, err := reply.List(ctx, func(r *associationsReply) *[]types.V0044Association { return &r.Associations }, q.sieve,
-		func(ctx context.Context) (*http.Response, error) {
-			return c.api.SlurmdbV0044GetAssociations(ctx, params, q.onlyAccounts)
-		})
-	return r.Associations, present(r.Associations, err)
+	read := func(ctx context.Context, sieve *reply.Sieve) ([]types.V0044Association, error) {
+		r, err := reply.List(ctx, func(r *associationsReply) *[]types.V0044Association { return &r.Associations }, sieve,
+			func(ctx context.Context) (*http.Response, error) {
+				return c.api.SlurmdbV0044GetAssociations(ctx, params, q.onlyAccounts)
+			})
+		return r.Associations, present(r.Associations, err)
+	}
+	rows, err := read(apiversion.Require(ctx, apiversion.V43, "older versions give no ids"), q.sieve)
+	if !errors.Is(err, ErrUnsupported) {
+		return rows, err
+	}
+	if rows, err = read(ctx, nil); err != nil {
+		return nil, err
+	}
+	return rows, mendAssociations(ctx, c, rows)
 }
 
 // onlyAccounts asks for the empty user. Once, "user=" means every user; twice, it is a list of names.

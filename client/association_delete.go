@@ -2,11 +2,14 @@ package client
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/accounting"
+	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/internal/reply"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 	"github.com/slurmclient/slurm-client/types"
@@ -31,8 +34,15 @@ func deleteAssociation(ctx context.Context, c *restClient, stored *types.V0044As
 		return reply.Broken(false, "the reply gives the association no id")
 	}
 	// The singular endpoint removes one association or none, so no race can widen it.
-	r, err := reply.Decode[removedAssociationsReply](c.api.SlurmdbV0044DeleteAssociation(ctx,
-		&api.SlurmdbV0044DeleteAssociationParams{Cluster: cluster, Id: id}))
+	one := &api.SlurmdbV0044DeleteAssociationParams{Cluster: cluster, Id: id}
+	r, err := reply.Decode[removedAssociationsReply](c.api.SlurmdbV0044DeleteAssociation(
+		apiversion.Require(ctx, apiversion.Native, "older releases do not look below it"), one))
+	if errors.Is(err, ErrUnsupported) {
+		if err := checkLeaf(ctx, c, a, o); err != nil {
+			return err
+		}
+		r, err = reply.Decode[removedAssociationsReply](c.api.SlurmdbV0044DeleteAssociation(ctx, one))
+	}
 	if !slurmerr.Has(err, 9210) {
 		return removedAny(r.Removed, err)
 	}
@@ -47,6 +57,25 @@ func deleteAssociation(ctx context.Context, c *restClient, stored *types.V0044As
 	r, err = reply.Decode[removedAssociationsReply](c.api.SlurmdbV0044DeleteAssociations(ctx,
 		&api.SlurmdbV0044DeleteAssociationsParams{Cluster: cluster, Id: id}))
 	return removedAny(r.Removed, err)
+}
+
+// checkLeaf guards older releases. Slurm 24.11 removes an association without what lies
+// below it, and the orphans then hang sacctmgr.
+func checkLeaf(ctx context.Context, c *restClient, a *api.V0044Assoc, o DeleteOptions) error {
+	all, err := assocQuery{}.send(quietly(ctx), c)
+	if err == nil {
+		err = accounting.CheckBystanders(func(other *api.V0044Assoc) bool { return accounting.Within(other, a) }, []*api.V0044Assoc{a}, all)
+	}
+	below := slices.IndexFunc(all, func(other types.V0044Association) bool {
+		return deref(other.Id) != *a.Id && accounting.Within(&other.V0044Assoc, a)
+	})
+	switch {
+	case err != nil || below < 0:
+		return err
+	case o.Cascade:
+		return slurmerr.New(ErrUnsupported, "before API %s, what lies below it must be deleted first, such as association %s", apiversion.Native, all[below].GetKey())
+	}
+	return slurmerr.New(ErrConflict, "association %s lies below it; delete that first", all[below].GetKey())
 }
 
 // checkOwnerDelete vets the delete of an account or a user.

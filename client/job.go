@@ -38,6 +38,10 @@ type JobInterface interface {
 	Hold(ctx context.Context, key types.ObjectKey, opts ...UpdateOption) (*types.V0044Job, error)
 	// Release undoes a hold. Only an administrator can undo an administrator's.
 	Release(ctx context.Context, key types.ObjectKey, opts ...UpdateOption) (*types.V0044Job, error)
+	// Requeue makes a running or finished batch job pending again, under the same id.
+	// It is [ErrConflict] for any other job, and for a heterogeneous one without [WholeJob].
+	// It needs API v0.0.45, which came with Slurm 26.05, and is otherwise [ErrUnsupported].
+	Requeue(ctx context.Context, key types.ObjectKey, opts ...UpdateOption) (*types.V0044Job, error)
 	// Signal sends a signal to a job's script and steps. It is [ErrConflict]
 	// unless the job is running or, with WholeJob, some part of it is.
 	Signal(ctx context.Context, key types.ObjectKey, signal Signal, opts ...DeleteOption) error
@@ -81,6 +85,10 @@ func (j jobs) Hold(ctx context.Context, key types.ObjectKey, opts ...UpdateOptio
 
 func (j jobs) Release(ctx context.Context, key types.ObjectKey, opts ...UpdateOption) (*types.V0044Job, error) {
 	return j.Update(ctx, key, api.V0044JobDescMsg{Hold: new(false)}, opts...)
+}
+
+func (j jobs) Requeue(ctx context.Context, key types.ObjectKey, opts ...UpdateOption) (*types.V0044Job, error) {
+	return j.Update(ctx, key, api.V0044JobDescMsg{}, append([]UpdateOption{Requeue}, opts...)...)
 }
 
 func (j jobs) Signal(ctx context.Context, key types.ObjectKey, signal Signal, opts ...DeleteOption) error {
@@ -139,7 +147,16 @@ func jobsUnder(ctx context.Context, c *restClient, id int64) (*jobsReply, error)
 }
 
 func readJobs(ctx context.Context, sieve *reply.Sieve, send func(context.Context) (*http.Response, error)) (*jobsReply, error) {
-	r, err := reply.List(ctx, func(r *jobsReply) *[]types.V0044Job { return &r.Jobs }, sieve, send)
+	native := &reply.Sieve{HandsOn: sieve != nil && sieve.HandsOn, Keep: func(obj types.Object) bool {
+		if held := obj.(*types.V0044Job).JobResources; held != nil {
+			held.SelectType = nativeSelectType(held.SelectType)
+		}
+		return sieve == nil || sieve.Keep(obj)
+	}}
+	r, err := reply.List(ctx, func(r *jobsReply) *[]types.V0044Job { return &r.Jobs }, native, send)
+	if sieve != nil {
+		sieve.Used = native.Used
+	}
 	return r, present(r.Jobs, err)
 }
 

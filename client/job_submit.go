@@ -9,6 +9,7 @@ import (
 	json "github.com/goccy/go-json"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/internal/field"
 	"github.com/slurmclient/slurm-client/internal/job"
 	"github.com/slurmclient/slurm-client/internal/jobdesc"
@@ -47,6 +48,11 @@ func createJob(ctx context.Context, c *restClient, _ types.ObjectKey, req *api.V
 		return w, err
 	}
 	dropMisread(req)
+	for _, d := range jobdesc.Components(req) {
+		if strings.Trim(deref(d.GroupId), "0123456789") != "" {
+			ctx = apiversion.Require(ctx, apiversion.Native, "before Slurm 25.11, a group's name in group_id ends slurmrestd; give its number")
+		}
+	}
 	id, err := send(ctx, c, req)
 	if id > 0 {
 		w.key = idKey(id)

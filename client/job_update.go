@@ -25,6 +25,9 @@ var fixedJobFields = []string{
 }
 
 func updateJob(ctx context.Context, c *restClient, stored *types.V0044Job, req *api.V0044JobDescMsg, o UpdateOptions) (w written[types.V0044Job], err error) {
+	if o.Requeue {
+		return w, requeueJob(ctx, c, stored, req, o)
+	}
 	if err := prepareJobUpdate(stored, req); err != nil {
 		return w, err
 	}

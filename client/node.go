@@ -9,6 +9,7 @@ import (
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/accounting"
+	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/internal/nodeconf"
 	"github.com/slurmclient/slurm-client/internal/reply"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
@@ -82,11 +83,17 @@ func getNode(ctx context.Context, c *restClient, key types.ObjectKey, _ GetOptio
 	}
 	// By path, Slurm also finds a node by its hostname.
 	named := func(n *types.V0044Node) bool { return n.Name == name }
-	if !accounting.Addressable(name) {
+	viaList := func() (*types.V0044Node, error) {
 		all, _, err := listNodes(ctx, c, ListOptions{})
 		return find(all, err, named)
 	}
-	if err := recountNodes(ctx, c); err != nil {
+	if !accounting.Addressable(name) {
+		return viaList()
+	}
+	switch err := recountNodes(apiversion.Require(ctx, apiversion.Native, "by name, older releases give the wrong partitions"), c); {
+	case errors.Is(err, ErrUnsupported):
+		return viaList()
+	case err != nil:
 		return nil, err
 	}
 	params := &api.SlurmV0044GetNodeParams{Flags: everyNode[api.SlurmV0044GetNodeParamsFlags]()}

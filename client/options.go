@@ -59,6 +59,7 @@ type CreateOptions struct {
 type UpdateOptions struct {
 	SkipReadBack bool
 	WholeJob     bool
+	Requeue      bool
 }
 
 // DeleteOptions is what the options of a Delete resolve into, for wrappers to read.
@@ -121,6 +122,10 @@ const (
 	// [JobInterface.Allocate] does.
 	Allocation allocation = "Allocation"
 
+	// Requeue makes the Update of a job requeue it, as [JobInterface.Requeue] does.
+	// The request may set only Hold.
+	Requeue requeue = "Requeue"
+
 	// Cascade lets a Delete go ahead although it removes or breaks other objects.
 	Cascade cascade = "Cascade"
 )
@@ -148,6 +153,10 @@ func (wholeJob) ApplyToDelete(o *DeleteOptions) { o.WholeJob = true }
 type allocation string
 
 func (allocation) ApplyToCreate(o *CreateOptions) { o.Allocation = true }
+
+type requeue string
+
+func (requeue) ApplyToUpdate(o *UpdateOptions) { o.Requeue = true }
 
 // Signal makes the Delete of a job send a signal in the place of cancelling it.
 // It is a name that Slurm knows, such as "USR1" or "SIGTERM", or a number from 1 to 64.

@@ -2,8 +2,10 @@ package client
 
 import (
 	"context"
+	"slices"
 	"strings"
 
+	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 	"github.com/slurmclient/slurm-client/types"
 )
@@ -19,6 +21,12 @@ func deleteQos(ctx context.Context, c *restClient, stored *types.V0044Qos, o Del
 	if !o.Cascade {
 		if err := checkQosUnused(quietly(ctx), c, deref(stored.Name)); err != nil {
 			return err
+		}
+	}
+	for i := range all {
+		if slices.Contains(all[i].Preempt.List, deref(stored.Name)) {
+			ctx = apiversion.Require(ctx, apiversion.V43, "Slurm 24.11 would leave it in the preempt list of "+deref(all[i].Name)+
+				", and could then list no QoS; take it out of that list first")
 		}
 	}
 	// By id, because Slurm takes a name such as "55" for one.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 )
 
@@ -48,6 +49,7 @@ func emptyPreemptList(ctx context.Context, c *restClient, scratch string, body *
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	ctx = apiversion.Require(ctx, apiversion.V43, "the REST API of Slurm 24.11 cannot empty a preempt list; run sacctmgr modify with preempt=''")
 	done := make(chan error, 1)
 	go func() { done <- viaScratch(quietly(ctx), c, scratch, body) }()
 	select {

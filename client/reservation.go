@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/internal/reply"
 	"github.com/slurmclient/slurm-client/internal/reservation"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
@@ -137,6 +138,9 @@ func unknownReservationUser(cause error, users []string) error {
 }
 
 func postReservation(ctx context.Context, c *restClient, req api.V0044ReservationDescMsg) error {
+	if req.Partition != nil && len(req.NodeList) == 0 {
+		ctx = apiversion.Require(ctx, apiversion.Native, "before Slurm 25.11, a partition without a node_list ends slurmrestd; name the nodes")
+	}
 	r, err := reply.Decode[struct {
 		reply.Envelope
 		Echo []struct{} `json:"reservations"`

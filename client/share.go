@@ -4,9 +4,12 @@ import (
 	"context"
 	"math"
 	"net/http"
+	"slices"
+	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/reply"
+	"github.com/slurmclient/slurm-client/internal/slurmerr"
 	"github.com/slurmclient/slurm-client/types"
 )
 
@@ -34,6 +37,11 @@ func listShares(ctx context.Context, c *restClient, _ ListOptions) ([]types.V004
 		func(ctx context.Context) (*http.Response, error) {
 			return c.api.SlurmV0044GetShares(ctx, &api.SlurmV0044GetSharesParams{})
 		})
+	if slices.ContainsFunc(r.Warnings, func(w api.V0044OpenapiWarning) bool {
+		return strings.Contains(w.Description, "accounting storage is disabled")
+	}) {
+		err = slurmerr.New(ErrUnsupported, "the cluster has no accounting") // Slurm answers with an empty list
+	}
 	for i := range r.Shares.Shares {
 		// Slurm writes infinity as 2^64, and does not mark it.
 		if level := &r.Shares.Shares[i].Fairshare.Level; level.Number >= math.MaxUint64 {

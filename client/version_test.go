@@ -87,3 +87,26 @@ func TestAServerWithoutTheAPISaysSo(t *testing.T) {
 		says(t, err, cause)
 	}
 }
+
+func TestTheFakeStandsForAnOlderRelease(t *testing.T) {
+	e, ctx := Fake(t), t.Context()
+	e.Fake.SetAPIVersions("v0.0.42")
+	var writes int
+	c := e.Tap(func(r *http.Request, cluster http.RoundTripper) (*http.Response, error) {
+		if r.Method != http.MethodGet {
+			writes++
+		}
+		return cluster.RoundTrip(r)
+	})
+	Is(t, client.Partitions(c).Delete(ctx, "cloud", client.Cascade), client.ErrUnsupported)
+	Equal(t, writes, 0)
+
+	e.Fake.SetAPIVersions("v0.0.44") // an upgrade to 25.11, which only a 404 tells from 26.05
+	OK(t, getNormal(ctx, c))
+	err := client.Partitions(c).Delete(ctx, "cloud", client.Cascade)
+	Is(t, err, client.ErrUnsupported)
+	says(t, err, "v0.0.45")
+
+	e.Fake.SetAPIVersions("v0.0.44", "v0.0.45")
+	OK(t, client.Partitions(c).Delete(ctx, "cloud"))
+}

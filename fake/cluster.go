@@ -9,6 +9,7 @@ import (
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/client"
 	"github.com/slurmclient/slurm-client/client/auth"
+	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/internal/fault"
 	"github.com/slurmclient/slurm-client/internal/object"
 	"github.com/slurmclient/slurm-client/types"
@@ -18,17 +19,19 @@ const clusterName = "lab"
 
 // Cluster is an in-memory Slurm site, and the http.Handler of its slurmrestd.
 type Cluster struct {
-	mu      sync.Mutex
-	stopped map[Daemon]bool
-	faults  fault.Injector
+	mu       sync.Mutex
+	stopped  map[Daemon]bool
+	faults   fault.Injector
+	versions []string
 	// uids holds the Unix users.
 	uids map[string]int64
 
 	// The controller's state.
-	nodes        nodeTable
-	partitions   []api.V0044PartitionInfo
-	reservations reservationTable
-	jobs         jobTable
+	nodes          nodeTable
+	partitions     []api.V0044PartitionInfo
+	partitionFlags map[string][]string
+	reservations   reservationTable
+	jobs           jobTable
 
 	// Accounting's state.
 	qos  qosTable
@@ -38,7 +41,7 @@ type Cluster struct {
 
 // NewCluster returns the site that the package doc describes.
 func NewCluster() *Cluster {
-	c := &Cluster{stopped: map[Daemon]bool{}, uids: map[string]int64{"root": 0, "alice": 1000, "bob": 1001}}
+	c := &Cluster{versions: apiversion.All, stopped: map[Daemon]bool{}, uids: map[string]int64{"root": 0, "alice": 1000, "bob": 1001}}
 	for _, seed := range seeds {
 		seed(c)
 	}

@@ -16,6 +16,7 @@ import (
 var jobErrors = map[int64]string{
 	0:    "No error",
 	2000: "Invalid partition name specified",
+	2001: "No partition specified or system default partition",
 	2002: "Access/permission denied",
 	2010: "Invalid user id",
 	2014: "Requested node configuration is not available",
@@ -24,10 +25,14 @@ var jobErrors = map[int64]string{
 	2018: "Invalid node name specified",
 	2020: "Job can not be altered now, try again later",
 	2021: "Job/step already completing or completed",
+	2024: "Job is pending execution",
 	2029: "Invalid feature specification",
+	2037: "Requested operation is presently disabled",
 	2038: "Job dependency problem",
+	2039: "Only batch jobs are accepted or processed",
 	2042: "Job is in held state, pending scheduler release",
 	2048: "Invalid license specification",
+	2052: "Access denied to requested reservation",
 	2053: "Requested reservation is invalid",
 	2063: "Job cannot be submitted without the current working directory specified.",
 	2073: "Job is no longer pending execution",
@@ -35,6 +40,7 @@ var jobErrors = map[int64]string{
 	2084: "Job has already finished",
 	2085: "Job is not running",
 	2101: "Partition in DOWN state",
+	2107: "Job not heterogeneous job leader",
 	2123: "Invalid --nice value",
 	2124: "Invalid time-min specification (exceeds job's time or other limits)",
 	2127: "Environment is missing in job",
@@ -102,6 +108,14 @@ func (c *Cluster) upPartition(j *jobRow) string {
 		}
 	}
 	return ""
+}
+
+// checkJobPlace refuses a job that has no partition, or that its reservation does not admit.
+func (c *Cluster) checkJobPlace(j *jobRow) int64 {
+	if info := c.reservation(j.ResvName); info != nil && !c.reservationAdmits(info, j.UserName, j.Account) {
+		return 2052
+	}
+	return choose[int64](j.Partition == "", 2001, 0)
 }
 
 func checkTimeMinimum(j *jobRow) int64 {

@@ -162,6 +162,9 @@ func (t *jobTable) requeue(j *jobRow) {
 		runs[len(runs)-1].State.Current, runs[len(runs)-1].Time.End = []api.V0044JobStateCurrent{"PENDING", "REQUEUED"}, j.EndTime.Number
 	}
 	j.JobState, j.StateReason, j.RestartCnt = []api.V0044JobInfoJobState{"PENDING"}, "BeginTime", j.RestartCnt+1
+	if j.Hold {
+		j.Priority, j.StateReason = api.Uint32(0), "JobHeldUser"
+	}
 	j.SubmitTime, j.StartTime, j.EndTime = api.Time(time.Now()), api.Uint64(0), api.Uint64(0)
 	j.Nodes, j.BatchHost, j.TresAllocStr, j.LicensesAllocated = "", "", "", ""
 	t.store(j)

@@ -139,7 +139,7 @@ func (c *Cluster) admit(r *request, d *api.V0044JobDescMsg) (*jobRow, int64) {
 			return nil, 2081
 		}
 	}
-	return j, cmp.Or(c.checkJobNames(d), c.checkDependency(d), checkTimeMinimum(j), c.checkJobFits(j))
+	return j, cmp.Or(c.checkJobNames(d), c.checkJobPlace(j), c.checkDependency(d), checkTimeMinimum(j), c.checkJobFits(j))
 }
 
 // jobUser looks a user up by name or by number.

@@ -1,6 +1,7 @@
 package fake
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -55,14 +56,15 @@ func (c *Cluster) listLicenses(*request) response {
 	return ok(payload{"licenses": shown, "last_update": api.Time(time.Now())})
 }
 
-// tallyLicenses adds a list such as "matlab:2,ansys" to counts.
-func tallyLicenses(counts map[string]int64, list string) {
-	for entry := range strings.SplitSeq(list, ",") {
+// tallyLicenses adds a list such as "matlab:2,ansys" to counts, and returns the names that are new there.
+func tallyLicenses(counts map[string]int64, list string) (added []string) {
+	for _, entry := range commaList(list) {
 		name, count, _ := strings.Cut(entry, ":")
-		n, err := strconv.ParseInt(count, 10, 64)
-		if err != nil {
-			n = 1
+		if _, seen := counts[name]; !seen {
+			added = append(added, name)
 		}
+		n, _ := strconv.ParseInt(cmp.Or(count, "1"), 10, 32)
 		counts[name] += n
 	}
+	return added
 }

@@ -9,6 +9,7 @@ import (
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/hostlist"
+	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/internal/field"
 	"github.com/slurmclient/slurm-client/types"
 )
@@ -19,14 +20,28 @@ func init() {
 	on("GET slurm/partition/{}", (*Cluster).getPartition)
 }
 
-// defaultPartition returns the partition of a job that names none.
-func (c *Cluster) defaultPartition() string { return "main" }
+// defaultPartition returns the partition of a job that names none, or "".
+func (c *Cluster) defaultPartition() string {
+	for name, flags := range c.partitionFlags {
+		if slices.Contains(flags, "DEFAULT") {
+			return name
+		}
+	}
+	return ""
+}
+
+// partitionWithFlags is a partition in v0.0.45.
+type partitionWithFlags struct {
+	api.V0044PartitionInfo
+	Flags []string `json:"flags,omitzero"`
+}
 
 func (c *Cluster) seedPartitions() {
 	main, cloud := newPartition("main"), newPartition("cloud")
 	main.Nodes.Configured, main.Nodes.Total, main.Cpus.Total = "n0", 1, 16
 	cloud.Nodes.Configured, cloud.Nodes.Total, cloud.Cpus.Total = "c[0001-0008]", 8, 512
 	cloud.Partition.State[0], cloud.SuspendTime = "DOWN", api.Uint32(3600)
+	c.partitionFlags = map[string][]string{"main": {"DEFAULT"}}
 	c.partitions, c.nodes.partitionsChanged = []api.V0044PartitionInfo{main, cloud}, time.Now().Unix()
 }
 
@@ -148,10 +163,14 @@ func (c *Cluster) showPartitions(r *request, shown []api.V0044PartitionInfo) res
 	if unchangedSince(r, c.nodes.partitionsChanged) {
 		return notModified
 	}
+	rows := make([]partitionWithFlags, len(shown))
 	for i := range shown {
 		c.recountPartitions(shown[i].Name)
+		if rows[i].V0044PartitionInfo = shown[i]; r.version == apiversion.V45 {
+			rows[i].Flags = orEmpty(c.partitionFlags[shown[i].Name])
+		}
 	}
-	return ok(payload{"partitions": shown, "last_update": api.Time(time.Now())})
+	return ok(payload{"partitions": rows, "last_update": api.Time(time.Now())})
 }
 
 func (c *Cluster) getPartition(r *request) response {

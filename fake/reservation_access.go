@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
-	"github.com/slurmclient/slurm-client/types"
 )
 
 func (row *reservationRow) namedBy(job *api.V0044JobInfo) bool {
@@ -108,34 +107,20 @@ func (c *Cluster) reserveLicenses(row *reservationRow, sent []string, rivals []*
 		return resvOK
 	}
 	row.Licenses = strings.Join(sent, ",")
-	names, wanted := reservedLicenses(&row.V0044Reservation)
+	wanted, held := map[string]int64{}, map[string]int64{}
+	for _, rival := range rivals {
+		if rival.Start().Before(row.End()) && row.Start().Before(rival.End()) {
+			tallyLicenses(held, rival.Licenses)
+		}
+	}
+	names := tallyLicenses(wanted, row.Licenses)
 	var specs []string
 	for _, name := range names {
-		total := wanted[name]
-		for _, rival := range rivals {
-			if rival.Start().Before(row.End()) && row.Start().Before(rival.End()) {
-				_, held := reservedLicenses(&rival.V0044Reservation)
-				total += held[name]
-			}
-		}
-		if total > c.licenseTotals()[name] {
+		if wanted[name]+held[name] > c.licenseTotals()[name] {
 			return resvBadLicense
 		}
 		specs = append(specs, fmt.Sprint(name, ":", wanted[name]))
 	}
 	row.Licenses = strings.Join(specs, ",")
 	return resvBadLicense.when(len(specs) == 0 && len(row.nodes) == 0)
-}
-
-func reservedLicenses(r *types.V0044Reservation) (names []string, counts map[string]int64) {
-	counts = map[string]int64{}
-	for _, spec := range r.LicenseSpecs() {
-		name, count, _ := strings.Cut(spec, ":")
-		if _, seen := counts[name]; !seen {
-			names = append(names, name)
-		}
-		n, _ := strconv.ParseInt(cmp.Or(count, "1"), 10, 32)
-		counts[name] += n
-	}
-	return names, counts
 }

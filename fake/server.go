@@ -21,7 +21,8 @@ const maxRequestBytes = 50 << 20
 // request is what a handler needs of an HTTP request.
 type request struct {
 	// user is whom the request acts as.
-	user string
+	user    string
+	version string
 	// name is the path's parameter, as Slurm reads it.
 	name  string
 	query url.Values
@@ -83,7 +84,7 @@ func (t inProcess) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func (c *Cluster) serve(r *http.Request, body []byte) response {
-	route, name := match(r)
+	route, version, name := c.match(r)
 	user, auth := authenticate(r.Header)
 	switch {
 	case len(body) > maxRequestBytes:
@@ -98,37 +99,40 @@ func (c *Cluster) serve(r *http.Request, body []byte) response {
 	if reply, failed := c.outage(route, auth == refused); failed {
 		return reply
 	}
-	return routes[route](c, &request{user: user, name: name, query: r.URL.Query(), body: body})
+	return routes[route](c, &request{user: user, version: version, name: name, query: r.URL.Query(), body: body})
 }
 
-// match returns the route of a request, or "", and its path parameter.
-func match(r *http.Request) (route, name string) {
+// match returns the route of a request, or "", its version and its path parameter.
+func (c *Cluster) match(r *http.Request) (route, version, name string) {
 	path := r.URL.EscapedPath()
 	parts := strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
-	if len(parts) < 3 || parts[1] != "v0.0.44" || strings.ContainsAny(path, "+,") {
-		return "", ""
+	if len(parts) < 3 || !c.serves(r, parts[1]) || strings.ContainsAny(path, "+,") {
+		return "", "", ""
 	}
-	prefix, last := r.Method+" "+parts[0]+"/"+strings.Join(parts[2:], "/"), parts[len(parts)-1]
-	if routes[prefix] != nil {
-		return prefix, ""
+	prefix := r.Method + " " + parts[0] + "/"
+	if route = prefix + strings.Join(parts[2:], "/"); routes[route] != nil {
+		return route, parts[1], ""
 	}
-	route = strings.TrimSuffix(prefix, last) + "{}"
-	name, err := url.PathUnescape(last)
-	if err != nil || routes[route] == nil {
-		return "", ""
+	if len(parts) == 3 {
+		return "", "", ""
 	}
-	return route, retype(name)
+	name, err := url.PathUnescape(parts[3])
+	parts[3] = "{}"
+	if route = prefix + strings.Join(parts[2:], "/"); err != nil || routes[route] == nil {
+		return "", "", ""
+	}
+	return route, parts[1], retype(name)
 }
 
 var (
-	integerLike = regexp.MustCompile(`^(-?[0-9]+|0[xX][0-9a-fA-F]+)$`)
+	integerLike = regexp.MustCompile(`^([0-9]+|0[xX][0-9a-fA-F]+)$`)
 	floatLike   = regexp.MustCompile(`^-?[0-9]+\.?[0-9]*([eE][+-]?[0-9]+)?$`)
 )
 
 // retype reads text as a typed value and prints it again, as Slurm does with a path segment.
 func retype(s string) string {
 	switch lower := strings.ToLower(s); {
-	case lower == "null", lower == "~":
+	case lower == "null", strings.HasPrefix(s, "~"):
 		return ""
 	case lower == "true", lower == "yes", lower == "on", lower == "y", lower == "t":
 		return "true"

@@ -36,6 +36,12 @@ func init() { register(&V0044Partition{}, &V0044PartitionList{}) }
 // GetKey returns the name. Its letter case matters.
 func (p *V0044Partition) GetKey() ObjectKey { return ObjectKey(p.Name) }
 
+// SetKey sets the name.
+func (p *V0044Partition) SetKey(key ObjectKey) error {
+	p.Name = string(key)
+	return nil
+}
+
 // IsUp reports whether the partition both accepts and starts jobs.
 func (p *V0044Partition) IsUp() bool {
 	return slices.Contains(p.Partition.State, api.V0044PartitionInfoPartitionStateUP)

@@ -17,7 +17,7 @@ import (
 const Native = "v0.0.44"
 
 // All lists the versions that the client speaks, the closest to Native first.
-var All = []string{Native, "v0.0.45", "v0.0.43", "v0.0.42"}
+var All = []string{Native, V45, V43, V42}
 
 type operation struct {
 	name string

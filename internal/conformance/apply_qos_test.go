@@ -48,6 +48,7 @@ func TestApplyQosConverges(t *testing.T) {
 			for _, name := range names {
 				e.DeleteLater(qosNamed(name))
 			}
+			untangleLater(t, e, names...)
 			for range 25 {
 				// Any of them may preempt those before it, so the direction keeps turning.
 				r.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
@@ -55,6 +56,9 @@ func TestApplyQosConverges(t *testing.T) {
 				for i, name := range names {
 					q := &types.V0044Qos{V0044Qos: randomQos(r, slices.Concat(names[:i], []string{"normal"})...)}
 					q.Name = &name
+					if len(q.Preempt.List) == 0 && !e.Has(V43) { // see TestApplyQosLeavesNoScratch
+						q.Preempt.List = []string{"normal"}
+					}
 					desired = slices.Insert(desired, r.IntN(i+1), types.Object(q))
 				}
 				mustApply(t, c, desired...)
@@ -148,6 +152,9 @@ func TestApplyQosLeavesNoScratch(t *testing.T) {
 			t.Run(fmt.Sprint(fault, " at write ", failAt), func(t *testing.T) {
 				e := New(t)
 				desired := qosNamed(*newQos(t, e, api.V0044Qos{Preempt: api.V0044Qos_Preempt{List: []string{"normal"}}}).Name)
+				if !e.Has(V43) {
+					e.Needs(t, V43, Must(apply.NewPlan(t.Context(), e.Client, []types.Object{desired}))(t).Execute(t.Context()))
+				}
 				ctx, c, _ := failingWrite(t, e, fault, failAt)
 				plan := Must(apply.NewPlan(ctx, c, []types.Object{desired}))(t)
 				err := plan.Execute(ctx)

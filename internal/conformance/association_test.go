@@ -169,10 +169,18 @@ func TestAssociationHierarchy(t *testing.T) {
 	Is(t, associations.Delete(ctx, elsewhere, client.Cascade), client.ErrConflict)
 	Is(t, associations.Delete(ctx, plain), client.ErrConflict)
 	Is(t, associations.Delete(ctx, labKey(child, "")), client.ErrConflict)
+	if !e.Has(V44) {
+		e.Lacks(V44, associations.Delete(ctx, plain, client.Cascade))
+		OK(t, associations.Delete(ctx, inPartition))
+	}
 	OK(t, associations.Delete(ctx, plain, client.Cascade))
 	Equal(t, associationKeys(t, e, client.MatchingFields{"user": user}), []types.ObjectKey{elsewhere})
 
 	Equal(t, *Must(associations.Update(ctx, labKey(child, ""), underAccount("")))(t).ParentAccount, "root")
+	if !e.Has(V44) {
+		e.Lacks(V44, associations.Delete(ctx, labKey(parent, ""), client.Cascade))
+		OK(t, associations.Delete(ctx, elsewhere))
+	}
 	OK(t, associations.Delete(ctx, labKey(parent, ""), client.Cascade))
 	OK(t, associations.Delete(ctx, labKey(child, "")))
 }

@@ -57,7 +57,14 @@ func TestCacheHoldsRunningJobsIn4kBEach(t *testing.T) {
 	before := liveHeap()
 	cached := cache.New(copies, cache.Options{PollInterval: time.Hour})
 	Equal(t, len(Must(client.Jobs(cached).List(ctx))(t).Items), jobs)
-	held := float64(liveHeap()-before) / 1e6
+	var held float64
+	// On a busy machine, the goroutines that decoded the reply hold on to it for a moment longer.
+	for range 10 {
+		if held = float64(liveHeap()-before) / 1e6; held <= 40 {
+			break
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
 	runtime.KeepAlive(cached)
 	if t.Logf("%d jobs take %.1f MB", jobs, held); held > 40 {
 		t.Error("that is more than 40 MB")

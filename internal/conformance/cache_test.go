@@ -29,7 +29,11 @@ func TestCacheServesEveryKind(t *testing.T) {
 	e, ctx := New(t), t.Context()
 	for _, k := range churnKinds {
 		obj := object.New(k.list)
-		OK(t, e.Client.Create(ctx, obj, k.create(rand.New(rand.NewPCG(1, 0)))))
+		err := e.Client.Create(ctx, obj, k.create(rand.New(rand.NewPCG(1, 0))))
+		if _, isReservation := obj.(*types.V0044Reservation); isReservation && e.Lacks(V43, err) {
+			continue
+		}
+		OK(t, err)
 		t.Cleanup(func() { OK(t, e.Client.Delete(context.Background(), obj, client.WholeJob)) })
 	}
 	measured := []string{"ControllerPingList", "JobRecordList", "NodeResourceLayoutList", "StatisticsList"}

@@ -20,7 +20,9 @@ func TestJobArray(t *testing.T) {
 	Equal(t, l.get(id).ArrayTaskId.Set, false)
 	Equal(t, l.states(id+"_7", first.GetKey()+"_1"), []string{"not found", "not found"})
 	Equal(t, len(l.selected(client.MatchingFields{"array_job_id": string(id)})), 3)
-	Equal(t, Must(client.NodeResourceLayouts(l.Client).Get(ctx, id+"_1"))(t).JobId, first.JobId)
+	if layout, err := client.NodeResourceLayouts(l.Client).Get(ctx, id+"_1"); !l.Lacks(V44, err) {
+		Equal(t, Must(layout, err)(t).JobId, first.JobId)
+	}
 
 	row := Must(client.JobStates(l.Client).Get(ctx, id+"_1"))(t)
 	task, _ := row.Task()
@@ -38,8 +40,12 @@ func TestJobArray(t *testing.T) {
 	Must(l.jobs.Update(ctx, id+"_2", jobDesc{Comment: new("all")}, client.WholeJob))(t)
 	Equal(t, comments(), []string{"all", "all", "all"})
 	j, err := l.jobs.Update(ctx, id, jobDesc{StandardError: new("/dev/null")}, client.WholeJob) // too late for two of them
-	Is(t, err, client.ErrPartial)
-	Equal(t, append(fieldsNamedBy(err), j.StandardError), []string{"standard_error", "/dev/null"})
+	if l.Release() == "24.11" {                                                                 // which takes it for a running job too
+		Equal(t, []string{Must(j, err)(t).StandardError, l.get(id + "_1").StandardError}, []string{"/dev/null", "/dev/null"})
+	} else {
+		Is(t, err, client.ErrPartial)
+		Equal(t, append(fieldsNamedBy(err), j.StandardError), []string{"standard_error", "/dev/null"})
+	}
 	Is(t, Err(client.Jobs(l.As("bob")).Hold(ctx, id, client.WholeJob)), client.ErrForbidden)
 	OK(t, l.jobs.Signal(ctx, id, "URG", client.WholeJob))
 	Is(t, l.jobs.Signal(ctx, id, "URG"), client.ErrConflict)

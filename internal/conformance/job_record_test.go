@@ -76,7 +76,9 @@ func TestJobRecords(t *testing.T) {
 	text := `it's "quoted" \ é; 100%`
 	change := api.V0044JobModify{Extra: new("x"), Comment: api.V0044JobModify_Comment{Job: &text}}
 	change.DerivedExitCode.ReturnCode, change.Tres.Allocated = api.Uint32(7), api.MustParseTres("energy=5")
-	r = Must(records.Update(ctx, failed, change))(t)
+	r, err := records.Update(ctx, failed, change)
+	l.Needs(t, V44, err)
+	OK(t, err)
 	Equal(t, fmt.Sprint(r.Comment.Job, r.Extra, r.DerivedExitCode.ReturnCode), text+"x7")
 	if l.Real() {
 		Equal(t, l.Run("sacct", "-nPX", "-j", string(failed), "-o", "DerivedExitCode,Comment"), "7:0|"+text)
@@ -97,7 +99,9 @@ func TestJobRecordsOfAnArray(t *testing.T) {
 	l.exits(id, 0)
 	extras := func() []string { return []string{l.record(id + "_1").Extra, l.record(id + "_2").Extra} }
 	Equal(t, extras(), []string{"", ""})
-	Must(records.Update(ctx, id, api.V0044JobModify{Extra: new("last")}))(t) // as it stands, Slurm would change both
+	_, err := records.Update(ctx, id, api.V0044JobModify{Extra: new("last")}) // as it stands, Slurm would change both
+	l.Needs(t, V44, err)
+	OK(t, err)
 	Equal(t, extras(), []string{"", "last"})
 	Must(records.Update(ctx, id+"_1", api.V0044JobModify{Extra: new("all")}, client.WholeJob))(t)
 	Equal(t, extras(), []string{"all", "all"})
@@ -112,7 +116,7 @@ func TestJobWaitAfterPurge(t *testing.T) {
 	forgetful := l.Tap(func(r *http.Request, cluster http.RoundTripper) (*http.Response, error) {
 		if strings.HasPrefix(r.URL.Path, "/slurm/") {
 			r = r.Clone(r.Context())
-			r.URL.Path, r.URL.RawPath = "/slurm/v0.0.44/job/9999999", ""
+			r.URL.Path, r.URL.RawPath = "/slurm/"+l.Version()+"/job/9999999", ""
 		}
 		return cluster.RoundTrip(r)
 	})

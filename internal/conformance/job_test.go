@@ -59,7 +59,9 @@ func TestJobMissing(t *testing.T) {
 		Is(t, Err(l.jobs.Wait(ctx, key)), client.ErrNotFound)
 		Is(t, Err(client.JobStates(l.Client).Get(ctx, key)), client.ErrNotFound)
 		Is(t, Err(client.JobRecords(l.Client).Get(ctx, key)), client.ErrNotFound)
-		Is(t, Err(client.NodeResourceLayouts(l.Client).Get(ctx, key)), client.ErrNotFound)
+		if layouts := client.NodeResourceLayouts(l.Client); l.Has(V44) || key == "9999999" {
+			l.Is(V44, Err(layouts.Get(ctx, key)), client.ErrNotFound)
+		}
 	}
 	for _, key := range []types.ObjectKey{"", "0", "ALL", "0" + plain, plain + ".0", plain + ",1", plain + "_[1-3]", plain + "_*", "..", "4294967297"} {
 		Is(t, Err(l.jobs.Get(ctx, key)), client.ErrInvalid)
@@ -83,7 +85,7 @@ func TestJobRefusedBySlurm(t *testing.T) {
 		2053: {Reservation: new("nosuch")},
 		2081: {Array: new("5-1")},
 		2124: {TimeLimit: api.Uint32(2), TimeMinimum: api.Uint32(5)},
-		2166: {UserId: new("nosuch"), GroupId: new("alice")},
+		2166: {UserId: new("nosuch"), GroupId: new("1000")},
 	} {
 		_, err := l.jobs.Create(t.Context(), l.request("true", d))
 		Is(t, err, client.ErrInvalid)
@@ -153,8 +155,8 @@ func TestJobOfAUser(t *testing.T) {
 	Is(t, bob.Delete(ctx, key), client.ErrForbidden)
 	Is(t, bob.DeleteMany(ctx, jobKeys(key)), client.ErrForbidden)
 	Is(t, Err(bob.Hold(ctx, key)), client.ErrForbidden)
-	Is(t, Err(client.NodeResourceLayouts(l.As("bob")).Get(ctx, key)), client.ErrForbidden)
-	Is(t, Err(bob.Create(ctx, l.request("true", jobDesc{UserId: new("alice"), GroupId: new("alice")}))), client.ErrForbidden)
+	l.Is(V44, Err(client.NodeResourceLayouts(l.As("bob")).Get(ctx, key)), client.ErrForbidden)
+	l.Is(V44, Err(bob.Create(ctx, l.request("true", jobDesc{UserId: new("alice"), GroupId: new("alice")}))), client.ErrForbidden)
 
 	j, err := alice.Update(ctx, key, jobDesc{Comment: new("more time"), TimeLimit: api.Uint32(9)})
 	Is(t, err, client.ErrPartial)
@@ -164,7 +166,7 @@ func TestJobOfAUser(t *testing.T) {
 	Is(t, Err(l.jobs.Update(ctx, key, jobDesc{MemoryPerNode: api.Uint64(200)})), client.ErrConflict)
 	Equal(t, l.states(key), []string{"RUNNING"})
 
-	j = l.create(l.jobs, l.request("true", jobDesc{UserId: new("alice"), GroupId: new("alice"), Hold: new(true)}))
+	j = l.create(l.jobs, l.request("true", jobDesc{UserId: new("alice"), GroupId: new("1000"), Hold: new(true)}))
 	Equal(t, j.UserName+":"+j.GroupName, "alice:alice")
 	Must(l.jobs.Hold(ctx, j.GetKey()))(t)
 	Is(t, Err(alice.Release(ctx, j.GetKey())), client.ErrForbidden)
@@ -185,9 +187,11 @@ func TestJobSignalAndCancel(t *testing.T) {
 	Is(t, l.jobs.Signal(ctx, pending, "USR1"), client.ErrConflict)
 	Equal(t, l.states(key, pending), []string{"RUNNING", "PENDING"})
 
-	layout := Must(client.NodeResourceLayouts(l.Client).Get(ctx, key))(t)
-	Equal(t, fmt.Sprint(layout.GetKey(), len(layout.Nodes), layout.Nodes[0].Node, layout.Nodes[0].MemAlloc), fmt.Sprint(key, 1, "n0", 200))
-	Is(t, Err(client.NodeResourceLayouts(l.Client).Get(ctx, pending)), client.ErrConflict)
+	if layout, err := client.NodeResourceLayouts(l.Client).Get(ctx, key); !l.Lacks(V44, err) {
+		OK(t, err)
+		Equal(t, fmt.Sprint(layout.GetKey(), len(layout.Nodes), layout.Nodes[0].Node, layout.Nodes[0].MemAlloc), fmt.Sprint(key, 1, "n0", 200))
+	}
+	l.Is(V44, Err(client.NodeResourceLayouts(l.Client).Get(ctx, pending)), client.ErrConflict)
 
 	OK(t, l.jobs.Delete(ctx, key))
 	OK(t, l.jobs.Delete(ctx, key))
@@ -239,4 +243,16 @@ func TestJobDeleteMany(t *testing.T) {
 	Equal(t, jobKeys(Must(l.jobs.DeleteMatching(ctx, client.MatchingFields{"name": name}))(t)...), jobKeys(c, d))
 	Equal(t, Must(l.jobs.DeleteMatching(ctx, client.MatchingFields{"name": name}))(t), nil)
 	Equal(t, l.states(c, d, other), []string{"CANCELLED", "CANCELLED", "PENDING"})
+}
+
+// Slurm 24.11 shows the paths expanded, which must not read as a partial update.
+func TestJobOutputPatterns(t *testing.T) {
+	l := newJobLab(t)
+	key := l.held()
+	j := Must(l.jobs.Update(t.Context(), key, jobDesc{StandardOutput: new("out.%j"), StandardError: new("err")}))(t)
+	want := []string{"out.%j", "err"}
+	if l.Release() == "24.11" {
+		want = []string{"/tmp/out." + string(key), "/tmp/err"}
+	}
+	Equal(t, []string{j.StandardOutput, j.StandardError}, want)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
@@ -35,7 +36,37 @@ func newNode(t *testing.T, e *Env, name string, settings map[string]string) *typ
 	all := map[string]string{"State": "EXTERNAL", "NodeAddr": "127.0.0.9"}
 	maps.Copy(all, settings)
 	e.DeleteLater(nodeNamed(name))
-	return Must(client.Nodes(e.Client).Create(t.Context(), Must(client.NodeConf(name, all))(t)))(t)
+	req := Must(client.NodeConf(name, all))(t)
+	n, err := client.Nodes(e.Client).Create(t.Context(), req)
+	switch {
+	case !e.Lacks(V44, err):
+		return Must(n, err)(t)
+	case e.Real():
+		conf := *req.NodeConf
+		if e.Release() == "24.11" { // which has no external nodes
+			conf = strings.Replace(conf, "EXTERNAL", "CLOUD", 1)
+		}
+		e.Run(append([]string{"scontrol", "create"}, strings.Fields(conf)...)...)
+	default:
+		Must(client.Nodes(e.Fake.Client()).Create(t.Context(), req))(t)
+	}
+	return Must(client.Nodes(e.Client).Get(t.Context(), types.ObjectKey(name)))(t)
+}
+
+// exceptExternal ignores what tells an external node, which versions before v0.0.44 do not
+// show, from the cloud node that stands in for one on Slurm 24.11.
+func exceptExternal(e *Env) cmp.Option {
+	return cmpopts.IgnoreSliceElements(func(s api.V0044NodeState) bool {
+		return s == "EXTERNAL" && !e.Has(V44) || e.Release() == "24.11" && (s == "CLOUD" || s == "POWERED_DOWN" || s == "NOT_RESPONDING")
+	})
+}
+
+// needsNodeCreation ends a test on a version that cannot create nodes.
+func needsNodeCreation(t *testing.T, e *Env) {
+	t.Helper()
+	if !e.Has(V44) {
+		e.Needs(t, V44, Err(client.Nodes(e.Client).Create(t.Context(), Must(client.NodeConf(nodeName(), map[string]string{"State": "CLOUD"}))(t))))
+	}
 }
 
 func nodeNames(t *testing.T, c client.Client, opts ...client.ListOption) []string {
@@ -95,7 +126,7 @@ func TestNodeLifecycle(t *testing.T) {
 
 	Is(t, Err(client.Nodes(e.As("alice")).Drain(ctx, key, "no")), client.ErrForbidden)
 	Is(t, client.Nodes(e.As("alice")).Delete(ctx, key), client.ErrForbidden)
-	Is(t, Err(client.Nodes(e.As("alice")).Create(ctx, Must(client.NodeConf(nodeName(), map[string]string{"State": "CLOUD"}))(t))), client.ErrForbidden)
+	e.Is(V44, Err(client.Nodes(e.As("alice")).Create(ctx, Must(client.NodeConf(nodeName(), map[string]string{"State": "CLOUD"}))(t))), client.ErrForbidden)
 	Is(t, Err(client.Nodes(e.BadToken()).Get(ctx, key)), client.ErrUnauthorized)
 	Is(t, nodes.Delete(ctx, "n0"), client.ErrInvalid)
 	OK(t, nodes.Delete(ctx, key))
@@ -134,12 +165,13 @@ func TestNodeNamesThatSlurmMisreads(t *testing.T) {
 		OK(t, nodes.Delete(ctx, key))
 		Is(t, Err(nodes.Get(ctx, key)), client.ErrNotFound)
 	}
-	Equal(t, nodeNames(t, e.Client, client.MatchingFields{"state": "EXTERNAL"}), []string{"7", "16", "true", "1000.000000"}, sortedNames)
+	Equal(t, nodeNames(t, e.Client, client.MatchingFields{"state": "DYNAMIC_NORM"}), []string{"7", "16", "true", "1000.000000"}, sortedNames)
 }
 
 func TestNodeConfStaysOneNode(t *testing.T) {
 	e, ctx, name := New(t), t.Context(), nodeName()
 	nodes, before := client.Nodes(e.Client), nodeNames(t, e.Client)
+	needsNodeCreation(t, e)
 	e.DeleteLater(nodeNamed(name))
 	for conf, want := range map[string]string{
 		"":                                          "must start with NodeName",
@@ -232,9 +264,9 @@ func TestNodeDrain(t *testing.T) {
 	Is(t, Err(nodes.Update(ctx, key, nodeUpdate{Reason: new("")})), client.ErrInvalid)
 
 	Must(nodes.Update(ctx, key, nodeUpdate{State: nodeVerb{"DOWN"}}))(t)
-	Equal(t, Must(nodes.Undrain(ctx, key))(t).State, []api.V0044NodeState{"DOWN", "EXTERNAL", "DYNAMIC_NORM"})
+	Equal(t, Must(nodes.Undrain(ctx, key))(t).State, []api.V0044NodeState{"DOWN", "EXTERNAL", "DYNAMIC_NORM"}, exceptExternal(e))
 	n = Must(nodes.Update(ctx, key, nodeUpdate{State: nodeVerb{"RESUME"}}))(t)
-	Equal(t, []any{n.Reason, n.IsUsable()}, []any{"", true})
+	Equal(t, []any{n.Reason, n.State}, []any{"", inService}, exceptExternal(e))
 
 	ended, cancel := context.WithCancel(ctx)
 	cancel()
@@ -268,7 +300,7 @@ func TestNodeUpdateMany(t *testing.T) {
 	// The healthy node refuses RESUME, and with it Slurm leaves out every weight.
 	list, err := nodes.UpdateMany(ctx, []string{a, other}, nodeUpdate{State: nodeVerb{"RESUME"}, Weight: api.Uint32(5)})
 	Equal(t, refusedFields(t, err, client.ErrPartial), []string{a + ".weight", other + ".weight"}, sortedNames)
-	Equal(t, []bool{list.Items[0].IsUsable(), list.Items[1].IsUsable()}, []bool{true, true})
+	Equal(t, []any{list.Items[0].State, list.Items[1].State}, []any{inService, inService}, exceptExternal(e))
 }
 
 func TestNodeInAReservation(t *testing.T) {
@@ -285,7 +317,7 @@ func TestNodeInAReservation(t *testing.T) {
 		return len(nodeNames(t, e.Client, client.MatchingFields{"reservation": begun.Name})) == 1
 	})
 	now = Must(nodes.Get(ctx, now.GetKey()))(t)
-	Equal(t, now.StateFlags(), []api.V0044NodeState{"EXTERNAL", "RESERVED", "MAINTENANCE", "DYNAMIC_NORM"})
+	Equal(t, now.StateFlags(), []api.V0044NodeState{"EXTERNAL", "RESERVED", "MAINTENANCE", "DYNAMIC_NORM"}, exceptExternal(e))
 	Equal(t, Must(client.Licenses(e.Client).Get(ctx, "matlab"))(t).Reserved, 2)
 	Is(t, nodes.Delete(ctx, now.GetKey(), client.Cascade), client.ErrConflict)
 }
@@ -307,5 +339,7 @@ func TestReconfigure(t *testing.T) {
 	Equal(t, []any{n.IsDrained(), n.Weight, n.Features}, []any{true, int64(3), []string{"z"}})
 	Eventually(t, "n0 answering again", func() bool { return Must(nodes.Get(ctx, "n0"))(t).IsUsable() })
 }
+
+var inService = []api.V0044NodeState{"IDLE", "EXTERNAL", "DYNAMIC_NORM"}
 
 var sortedNames = cmpopts.SortSlices(strings.Compare)

@@ -11,7 +11,7 @@ import (
 	"github.com/slurmclient/slurm-client/types"
 )
 
-// newPartition makes a partition, which v0.0.44 cannot do. On real Slurm it is hidden too.
+// newPartition makes a partition in any API version, and of any name. On real Slurm it is hidden too.
 func newPartition(t *testing.T, e *Env, name, nodes string) {
 	t.Helper()
 	if e.Real() {
@@ -40,7 +40,6 @@ func TestPartitions(t *testing.T) {
 		Is(t, Err(partitions.Get(ctx, key)), client.ErrNotFound)
 	}
 	Is(t, Err(client.Partitions(e.BadToken()).Get(ctx, "main")), client.ErrUnauthorized)
-	Is(t, e.Client.Delete(ctx, cloud), client.ErrUnsupported)
 }
 
 // Slurm's own update_time misses a node that leaves a partition.

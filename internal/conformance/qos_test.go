@@ -1,6 +1,8 @@
 package conformance
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -35,6 +37,28 @@ func rawQos(t *testing.T, e *Env, q api.V0044Qos) {
 	e.DeleteLater(qosNamed(*q.Name))
 	resp := Must(e.Client.API().SlurmdbV0044PostQosWithResponse(t.Context(), nil, api.V0044OpenapiSlurmdbdQosResp{Qos: api.V0044QosList{q}}))(t)
 	Equal(t, resp.StatusCode(), 200)
+}
+
+// emptyPreemptList does what v0.0.42 cannot.
+func emptyPreemptList(t *testing.T, e *Env, key types.ObjectKey) {
+	t.Helper()
+	if e.Real() {
+		e.Run("sh", "-c", `sacctmgr -i modify qos "$0" set preempt= || true`, string(key)) // fails if there is nothing to change
+		return
+	}
+	e.Fake.SetAPIVersions(V44, e.Version())
+	if _, err := client.Qos(e.Fake.Client()).Update(context.Background(), key, api.V0044Qos{Preempt: api.V0044Qos_Preempt{List: []string{}}}); !errors.Is(err, client.ErrNotFound) {
+		OK(t, err)
+	}
+}
+
+// untangleLater lets QoS that preempt each other be deleted in any order when the test ends.
+func untangleLater(t *testing.T, e *Env, names ...string) {
+	t.Cleanup(func() {
+		for i := 0; i < len(names) && !e.Has(V43); i++ {
+			emptyPreemptList(t, e, types.ObjectKey(names[i]))
+		}
+	})
 }
 
 func allQos(t *testing.T, e *Env) []types.V0044Qos {
@@ -149,6 +173,10 @@ func TestQosUpdateReplacesAndClears(t *testing.T) {
 
 	patch := api.V0044Qos{Flags: []api.V0044QosFlags{}, Priority: api.Unlimited()}
 	patch.Preempt.List = []string{}
+	if !e.Has(V43) {
+		e.Lacks(V43, Err(client.Qos(e.Client).Update(t.Context(), key, patch)))
+		emptyPreemptList(t, e, key)
+	}
 	patch.Limits.Max.Tres.Total, patch.Limits.Max.Tres.Per.Job = api.MustParseTres("mem=2G,node=0"), api.MustParseTres("")
 	patch.Limits.Max.Jobs.Per.User = api.Unlimited()
 	sent := patch.DeepCopy()
@@ -184,6 +212,10 @@ func TestQosNamesThatSlurmMisreads(t *testing.T) {
 		Equal(t, Must(qos.Update(ctx, key, api.V0044Qos{Priority: api.Uint32(9)}))(t).GetKey(), key)
 		preempting := Must(qos.Update(ctx, victim.GetKey(), api.V0044Qos{Preempt: api.V0044Qos_Preempt{List: []string{name}}}))(t)
 		Equal(t, preempting.Preempt.List, []string{name})
+		if !e.Has(V43) {
+			e.Lacks(V43, qos.Delete(ctx, key, client.Cascade))
+			emptyPreemptList(t, e, victim.GetKey())
+		}
 		OK(t, qos.Delete(ctx, key))
 		Equal(t, allQos(t, e), before)
 	}

@@ -27,12 +27,14 @@ type randomSite struct {
 	// flags makes a sequence use UsersAreCoords in the place of coordinators. Whom slurmdbd
 	// then lists, and as what, depends on when it last filled its cache, so that is not compared.
 	flags bool
+	// hasUserQos says that the API version shows a user's default QoS.
+	hasUserQos bool
 }
 
 func randomAccountingCalls(t *testing.T, r *rand.Rand, envs []*Env) func() call {
 	a, u := Name("a"), Name("u")
 	s := randomSite{
-		r: r, flags: r.IntN(3) == 0, clusters: []string{"lab", "lab", "lab", "lab", "lab", Name("m")},
+		r: r, hasUserQos: envs[1].Has(V44), flags: r.IntN(3) == 0, clusters: []string{"lab", "lab", "lab", "lab", "lab", Name("m")},
 		// Slurm takes the third for a pattern that matches the second.
 		accounts: []string{a, a + "-x", a + "_x", Name("B")},
 		users:    []string{u, u + "@example.org", Name("V")},
@@ -160,6 +162,10 @@ func (s randomSite) portable(obj types.Object) any {
 		switch node := node.(type) {
 		case map[string]any:
 			delete(node, "id")
+			if _, isID := node["qos"].(float64); isID && !s.hasUserQos {
+				delete(node, "qos")
+			}
+			delete(node, "select_plugin") // always empty, and gone in v0.0.45
 			if s.flags {
 				delete(node, "coordinators")
 			}

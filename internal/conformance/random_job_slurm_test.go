@@ -124,6 +124,7 @@ func randomJobDesc(r *rand.Rand) (d jobDesc) {
 }
 
 // comparableJob keeps what does not depend on ids, the clock or the scheduler.
+// Slurm 24.11 shows the standard output in the place of an unset standard error.
 func comparableJob(j *types.V0044Job, err error) (any, error) {
 	if j == nil {
 		return nil, err
@@ -133,7 +134,7 @@ func comparableJob(j *types.V0044Job, err error) (any, error) {
 		JobState: j.JobState, Hold: j.Hold, StateReason: choice(j.Hold, j.StateReason, ""), Partition: j.Partition, Qos: j.Qos,
 		ArrayTaskId: j.ArrayTaskId, ArrayTaskString: j.ArrayTaskString, HetJobOffset: j.HetJobOffset, ExitCode: api.V0044ProcessExitCodeVerbose{Status: j.ExitCode.Status},
 		TimeLimit: j.TimeLimit, TimeMinimum: j.TimeMinimum, Nice: j.Nice, Requeue: j.Requeue, MemoryPerNode: j.MemoryPerNode, MemoryPerCpu: j.MemoryPerCpu,
-		Licenses: j.Licenses, StandardError: j.StandardError, MailUser: j.MailUser, ExcludedNodes: j.ExcludedNodes,
+		Licenses: j.Licenses, StandardError: choice(j.StandardError == j.StandardOutput, "", j.StandardError), MailUser: j.MailUser, ExcludedNodes: j.ExcludedNodes,
 		StateDescription: choice(errors.Is(err, client.ErrPartial), strings.Join(fieldsNamedBy(err), ","), ""),
 	}, err
 }

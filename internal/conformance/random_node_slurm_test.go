@@ -11,6 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/client"
 	. "github.com/slurmclient/slurm-client/internal/testenv"
@@ -19,7 +22,8 @@ import (
 
 func init() { generators["node"] = randomNodeCalls }
 
-func randomNodeCalls(_ *testing.T, r *rand.Rand, envs []*Env) func() call {
+func randomNodeCalls(t *testing.T, r *rand.Rand, envs []*Env) func() call {
+	needsNodeCreation(t, envs[1])
 	names := []string{nodeName(), nodeName(), "007"}
 	for _, e := range envs {
 		for _, name := range names {
@@ -127,7 +131,11 @@ func fieldsOf(err error) []string {
 func TestFakeSiteMatchesTheLab(t *testing.T) {
 	onFake, onSlurm := Fake(t), Slurm(t)
 	cloudNode := func(e *Env) any { return comparableNode(Must(client.Nodes(e.Client).Get(t.Context(), "c0007"))(t)) }
-	Equal(t, cloudNode(onFake), cloudNode(onSlurm))
+	var lacking []cmp.Option
+	if !onSlurm.Has(V43) {
+		lacking = append(lacking, cmpopts.IgnoreFields(api.V0044Node{}, "CertFlags", "TlsCertLastRenewal"))
+	}
+	Equal(t, cloudNode(onFake), cloudNode(onSlurm), lacking...)
 	partitions := func(e *Env) any { return Must(client.Partitions(e.Client).List(t.Context()))(t) }
 	Equal(t, partitions(onFake), partitions(onSlurm))
 }

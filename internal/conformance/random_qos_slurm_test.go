@@ -16,12 +16,13 @@ import (
 
 func init() { generators["qos"] = randomQosCalls }
 
-func randomQosCalls(_ *testing.T, r *rand.Rand, envs []*Env) func() call {
+func randomQosCalls(t *testing.T, r *rand.Rand, envs []*Env) func() call {
 	names := []string{Name("a"), Name("b"), Name("C"), Name("7")}
 	for _, e := range envs {
 		for _, name := range names {
 			e.DeleteLater(qosNamed(name))
 		}
+		untangleLater(t, e, names...)
 	}
 	return func() call {
 		name := pick(r, append(names, names[0], names[1], strings.ToUpper(names[0]), "007")...)

@@ -19,7 +19,8 @@ import (
 
 func init() { generators["reservation"] = randomReservationCalls }
 
-func randomReservationCalls(_ *testing.T, r *rand.Rand, envs []*Env) func() call {
+func randomReservationCalls(t *testing.T, r *rand.Rand, envs []*Env) func() call {
+	OK(t, envs[1].Client.Delete(t.Context(), newReservation(t, envs[1]))) // ends the test on v0.0.42
 	names := []string{Name("a"), Name("b c"), Name("D")}
 	for _, e := range envs {
 		for _, name := range append(names, strings.ToUpper(names[0])) {

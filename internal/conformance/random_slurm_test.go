@@ -31,7 +31,8 @@ func TestRandomCallsAgree(t *testing.T) {
 	for name, generate := range generators {
 		for _, seed := range seeds(t, 3) {
 			t.Run(fmt.Sprintf("%s/seed=%d", name, seed), func(t *testing.T) {
-				onFake, onSlurm := Fake(t), Slurm(t)
+				onSlurm := Slurm(t)
+				onFake := onSlurm.Twin()
 				next := generate(t, rand.New(rand.NewPCG(seed, 0)), []*Env{onFake, onSlurm})
 				var history []string
 				outcomes := map[string]int{}

@@ -77,7 +77,7 @@ func TestReservationUpdatesAreAllOrNothing(t *testing.T) {
 					before = got
 				case errors.Is(err, client.ErrPartial) && before.NodeCount == 0: // see TestReservationPartial
 					before = got
-				case errors.Is(err, client.ErrInvalid), errors.Is(err, client.ErrConflict):
+				case errors.Is(err, client.ErrInvalid), errors.Is(err, client.ErrConflict), errors.Is(err, client.ErrUnsupported) && e.Lacks(V44, err):
 					Equal(t, Must(resvs.Get(t.Context(), before.GetKey()))(t), before)
 				default:
 					t.Fatal(err)

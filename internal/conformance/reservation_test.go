@@ -38,7 +38,16 @@ func newReservation(t *testing.T, e *Env, edits ...func(*resvReq)) *types.V0044R
 		edit(&req)
 	}
 	e.DeleteLater(reservationNamed(*req.Name))
-	return Must(client.Reservations(e.Client).Create(t.Context(), req))(t)
+	r, err := client.Reservations(e.Client).Create(t.Context(), req)
+	e.Needs(t, versionToReserve(req), err)
+	return Must(r, err)(t)
+}
+
+func versionToReserve(req resvReq) string {
+	if req.Partition != nil && req.NodeList == nil {
+		return V44
+	}
+	return V43
 }
 
 func fromCloud(count int) func(*resvReq) {
@@ -190,7 +199,11 @@ func TestReservationCreateRefusals(t *testing.T) {
 			req := tomorrowOn("c0001")
 			c.edit(&req)
 			e.DeleteLater(reservationNamed(*req.Name))
-			Is(t, Err(client.Reservations(e.Client).Create(t.Context(), req)), c.want)
+			if err := Err(client.Reservations(e.Client).Create(t.Context(), req)); name == "too few are free" {
+				e.Is(V44, err, c.want)
+			} else {
+				Is(t, err, c.want)
+			}
 			Is(t, Err(client.Reservations(e.Client).Get(t.Context(), types.ObjectKey(*req.Name))), client.ErrNotFound)
 		})
 	}

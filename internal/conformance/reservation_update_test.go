@@ -7,6 +7,7 @@ import (
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/client"
+	"github.com/slurmclient/slurm-client/internal/slurmerr"
 	. "github.com/slurmclient/slurm-client/internal/testenv"
 	"github.com/slurmclient/slurm-client/types"
 )
@@ -196,4 +197,20 @@ func TestReservationOverARunningJob(t *testing.T) {
 	Is(t, Err(client.Reservations(l.Client).Update(t.Context(), r.GetKey(), now)), client.ErrConflict)
 	now.Flags = resvFlags{"IGNORE_JOBS"}
 	Equal(t, Must(client.Reservations(l.Client).Update(t.Context(), r.GetKey(), now))(t).StartTime, now.StartTime)
+}
+
+// In one request, Slurm would leave the reservation open to everyone.
+func TestReservationFromUsersToGroupsStaysClosed(t *testing.T) {
+	e, r, update := changingReservation(t, func(r *resvReq) { r.NodeList = []string{"n0"} })
+	update(resvReq{Users: []string{}, Groups: []string{"alice"}})
+	l := jobLabOn(t, e)
+	req := l.request("true", jobDesc{Reservation: &r.Name})
+	l.create(client.Jobs(e.As("alice")), req)
+	job, err := client.Jobs(e.As("bob")).Create(t.Context(), req)
+	if err == nil {
+		l.cancelLater(job.GetKey())
+	}
+	if !slurmerr.Has(err, 2052) {
+		t.Fatalf("bob was not denied the reservation: %v", err)
+	}
 }

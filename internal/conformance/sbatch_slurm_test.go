@@ -117,11 +117,35 @@ var sameJob = cmp.Options{
 	}, cmp.Comparer(func(a, b api.V0044Uint64NoValStruct) bool { return max(a.Number-b.Number, b.Number-a.Number) < 20 })),
 }
 
+// changedSince2411 matches what sbatch 24.11 reads in another way than 26.05, which package sbatch follows.
+var changedSince2411 = regexp.MustCompile(`--resources|--gpus-per-task=\d -G|--gres=gpu:1 --gpus-per-node|--mail-type.*--mail-type`)
+
+// hideExpandedIDs takes each job's own id out of its paths, which Slurm 24.11 shows expanded.
+func hideExpandedIDs(both ...*submitted) {
+	for _, s := range both {
+		for i := 0; s != nil && i < len(s.Records); i++ {
+			j := &s.Records[i]
+			hide := strings.NewReplacer(fmt.Sprint(j.JobId), "ID")
+			j.StandardOutput, j.StandardError = hide.Replace(j.StandardOutput), hide.Replace(j.StandardError)
+		}
+	}
+}
+
 // compare reports whether sbatch took the script.
 func (r routes) compare(t *testing.T, line string) bool {
 	script := heldScript(line)
 	want, refusal := r.viaSbatch(t, script)
 	got, err := r.viaClient(t, script)
+	if errors.Is(err, client.ErrUnsupported) && r.Lacks(V44, err) {
+		return true
+	}
+	if r.Release() == "24.11" {
+		if changedSince2411.MatchString(line) {
+			t.Logf("not compared, as sbatch has changed: %s", line)
+			return err == nil
+		}
+		hideExpandedIDs(want, got)
+	}
 	// sbatch does not always see the count of tasks in -N or -w. slurmctld does, and so the client takes these.
 	if refusal != nil && strings.Contains(refusal.Error(), "used without either --gpus or -n") && line != "-pcloud --gpus-per-task=1" {
 		return false

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -65,9 +66,9 @@ func Fields(d *api.V0044JobDescMsg, j *api.V0044JobInfo) []Field {
 		pair("prefer", d.Prefer, &j.Prefer, reworded),
 		exact("name", d.Name, &j.Name),
 		exact("current_working_directory", d.CurrentWorkingDirectory, &j.CurrentWorkingDirectory),
-		exact("standard_error", d.StandardError, &j.StandardError),
-		exact("standard_input", d.StandardInput, &j.StandardInput),
-		exact("standard_output", d.StandardOutput, &j.StandardOutput),
+		pair("standard_error", d.StandardError, &j.StandardError, sameFile(j)),
+		pair("standard_input", d.StandardInput, &j.StandardInput, sameFile(j)),
+		pair("standard_output", d.StandardOutput, &j.StandardOutput, sameFile(j)),
 		pair("wckey", d.Wckey, &j.Wckey, orDefault(strings.EqualFold)),
 		// Slurm drops a dependency that is already met.
 		pair("dependency", d.Dependency, &j.Dependency, func(want, have string) bool { return want != "" || have == "" }),
@@ -92,6 +93,14 @@ func same[T comparable](a, b T) bool { return a == b }
 
 // reworded compares text that Slurm may spell in its own way.
 func reworded(want, have string) bool { return (want == "") == (have == "") }
+
+// sameFile allows for Slurm 24.11, which has no fields for the expanded paths, and shows those in their place.
+func sameFile(j *api.V0044JobInfo) func(want, have string) bool {
+	return func(want, have string) bool {
+		return want == have || j.StdoutExpanded == "" && path.IsAbs(have) &&
+			(strings.Contains(want, "%") || have == path.Join(j.CurrentWorkingDirectory, want) || want == "" && have == j.StandardOutput)
+	}
+}
 
 // atLeast compares a count that Slurm raises to fit the rest of the request.
 func atLeast(want, have api.V0044Uint32NoValStruct) bool { return have.Number >= want.Number }

@@ -153,8 +153,8 @@ func postpone(have *object, want, patch *request) (later request) {
 	if slices.Contains(patch.Flags, "NO_PURGE_COMP") { // alone, it resets the time
 		patch.PurgeCompleted.Time = have.PurgeCompleted.Time
 	}
-	// Of each pair, Slurm adds only one at a time.
-	for _, pair := range [][2]flag{{"MAINT", "STATIC"}, {"REPLACE", "REPLACE_DOWN"}} {
+	// Of each pair, Slurm adds only one at a time. The one that v0.0.43 lacks goes first, to be refused before any write.
+	for _, pair := range [][2]flag{{"MAINT", "STATIC"}, {"REPLACE_DOWN", "REPLACE"}} {
 		if slices.Contains(patch.Flags, pair[0]) && slices.Contains(patch.Flags, pair[1]) {
 			patch.Flags, later.Flags = without(patch.Flags, pair[1:]), append(later.Flags, pair[1])
 		}

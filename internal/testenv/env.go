@@ -1,5 +1,6 @@
 // Package testenv gives a test its cluster: the fake, or real Slurm when the
 // tests are built with the tag slurm and run under hack/slurm-lab.
+// SLURM_TEST_API_VERSION pins the API version of every client.
 package testenv
 
 import (
@@ -30,6 +31,8 @@ type Env struct {
 	Fake *fake.Cluster
 
 	t testing.TB
+	// newest is the last API version that the cluster serves.
+	newest string
 }
 
 // New returns the cluster that this build tests.
@@ -43,7 +46,16 @@ func New(t testing.TB) *Env {
 // Fake returns a new fake cluster.
 func Fake(t testing.TB) *Env {
 	cluster := fake.NewCluster()
-	return &Env{Client: cluster.Client(), Config: cluster.Config(), Fake: cluster, t: t}
+	return newEnv(t, cluster.Config(), cluster)
+}
+
+func newEnv(t testing.TB, cfg client.Config, cluster *fake.Cluster) *Env {
+	cfg.APIVersion = pinned
+	e := &Env{Client: Must(client.New(cfg))(t), Config: cfg, Fake: cluster, t: t, newest: V45}
+	if e.Real() {
+		e.newest = lab.newest
+	}
+	return e
 }
 
 // Slurm returns the lab's cluster. It is found by the lab's own variable, so
@@ -54,9 +66,7 @@ func Slurm(t testing.TB) *Env {
 	if port == "" {
 		t.Fatal("SLURM_LAB_PORT is not set; run make test-slurm")
 	}
-	e := &Env{t: t, Config: client.Config{Server: "http://127.0.0.1:" + port, Token: auth.Static(os.Getenv("SLURM_JWT"))}}
-	e.Client = e.NewClient(func(*client.Config) {})
-	return e
+	return newEnv(t, client.Config{Server: "http://127.0.0.1:" + port, Token: auth.Static(os.Getenv("SLURM_JWT"))}, nil)
 }
 
 // Real reports whether the cluster is real Slurm.

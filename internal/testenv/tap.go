@@ -17,6 +17,9 @@ func (f RoundTripFunc) RoundTrip(r *http.Request) (*http.Response, error) { retu
 func (e *Env) Tap(tap func(r *http.Request, cluster http.RoundTripper) (*http.Response, error)) client.Client {
 	next := cmp.Or(e.Config.HTTPClient, &http.Client{Transport: http.DefaultTransport}).Transport
 	return e.NewClient(func(cfg *client.Config) {
+		if e.newest < V44 {
+			cfg.APIVersion = e.Version() // or the tap would see the search for it
+		}
 		cfg.HTTPClient = &http.Client{Transport: RoundTripFunc(func(r *http.Request) (*http.Response, error) { return tap(r, next) })}
 	})
 }

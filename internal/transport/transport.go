@@ -84,6 +84,7 @@ type exchange struct {
 	method  string
 	route   apiversion.Route
 	version string
+	need    apiversion.Need
 	query   string
 	header  http.Header
 	body    []byte

@@ -26,11 +26,11 @@ type found struct {
 // withVersion sends x in the pinned version, or in one that the server knows.
 // It looks for one only after a 404, so a native server costs no extra request.
 func (t *Transport) withVersion(ctx context.Context, x *exchange) outcome {
-	fixed := cmp.Or(t.APIVersion, x.route.Needs())
-	version, recheck := cmp.Or(fixed, apiversion.Native), false
-	if known := t.version.Load(); known != nil && fixed == "" {
-		version = known.version
-		recheck = time.Since(known.at) > recheckAfter && x.route.Check(version, x.query, x.body) != nil
+	x.need, ctx = apiversion.TakeNeed(ctx)
+	version, recheck := t.versionFor(x, apiversion.Native), false
+	if known := t.version.Load(); known != nil && t.APIVersion == "" {
+		version = t.versionFor(x, known.version)
+		recheck = time.Since(known.at) > recheckAfter && x.check(version) != nil
 	}
 	out := t.inVersion(ctx, x, version)
 	if !recheck && !noRoute(out) {
@@ -42,9 +42,9 @@ func (t *Transport) withVersion(ctx context.Context, x *exchange) outcome {
 	}
 	if spoken != "" {
 		t.version.Store(&found{spoken, time.Now()})
-		if fixed == "" && spoken != version {
+		if other := t.versionFor(x, spoken); other != version {
 			// Safe for a write too: a request without a route has not run.
-			out = t.inVersion(ctx, x, spoken)
+			out = t.inVersion(ctx, x, other)
 		}
 	}
 	if noRoute(out) {
@@ -53,8 +53,21 @@ func (t *Transport) withVersion(ctx context.Context, x *exchange) outcome {
 	return out
 }
 
+// versionFor returns the version for x on a server whose best is spoken. Only one
+// that speaks the native version may have a later one too.
+func (t *Transport) versionFor(x *exchange, spoken string) string {
+	if spoken == apiversion.Native {
+		spoken = max(spoken, x.route.Needs(), x.need.Version)
+	}
+	return cmp.Or(t.APIVersion, spoken)
+}
+
+func (x *exchange) check(version string) error {
+	return cmp.Or(x.route.Check(version, x.query, x.body), x.need.Check(version))
+}
+
 func (t *Transport) inVersion(ctx context.Context, x *exchange, version string) outcome {
-	if err := x.route.Check(version, x.query, x.body); err != nil {
+	if err := x.check(version); err != nil {
 		return outcome{failure: slurmerr.From(err)}
 	}
 	x.version = version
