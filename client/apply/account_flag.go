@@ -28,11 +28,18 @@ func (p *planner) flagFallsShort(account string) bool {
 	})
 }
 
-// losesRoles records that deleting n may cost its user the roles that UsersAreCoords gives from above.
+// losesRoles records that deleting n may end roles that UsersAreCoords still gives: its user's
+// from the accounts above, or everyone's on its account, which may remain in another cluster.
 func (p *planner) losesRoles(n *node) {
-	for above := n.now.parent; above != nil && n.user != ""; above = above.now.parent {
-		if r := p.roles[above.account]; r != nil && r.flagged {
-			r.dropped = append(r.dropped, n.user)
+	for _, start := range p.tree.ofAccount[n.account] {
+		for above := start; above != nil && above.exists; above = above.now.parent {
+			switch r := p.roles[above.account]; {
+			case r == nil || !r.flagged:
+			case n.user != "":
+				r.dropped = append(r.dropped, n.user)
+			case start != n:
+				r.renew = true
+			}
 		}
 	}
 }

@@ -19,7 +19,7 @@ type roles struct {
 	// hidden have a direct role that only the user's record shows. sacctmgr grants it under the account's
 	// name in lower case, and where that is not its spelling, the REST API can neither see nor remove it.
 	hidden []string
-	// dropped may have lost the role that the flag gives, and renew means that someone has.
+	// dropped may have lost the role that the flag gives, and renew means that anyone may.
 	dropped []string
 	renew   bool
 }

@@ -27,7 +27,14 @@ func (n *node) arrived() bool { return n.exists && n.settings == nil && n.now.eq
 
 // move plans the write that puts n at a place, after any that it needs below.
 func (p *planner) move(n *node, to place, interim bool) {
-	p.makeRoom(n, n, to.under(to.parent.accessNow()))
+	next := to.under(to.parent.accessNow())
+	if current := n.accessNow(); !interim && !current.valid() && len(current.qos) > 0 && strandsBelow(n, n, next) {
+		// Those below can shelter under n's default only once that is sound, as it is not after its QoS was deleted.
+		mended := n.now
+		mended.defaultQos = current.qos[0]
+		p.move(n, mended, true)
+	}
+	p.makeRoom(n, n, next)
 	patch := &api.V0044Assoc{}
 	if !interim && n.settings != nil {
 		patch, n.settings = n.settings, nil

@@ -34,6 +34,9 @@ func (p *planner) planUsers() {
 		p.refuse(u, mirrored("associations", u.Associations, func(a api.V0044AssocShort) bool { return a.Id == nil }, "describe each as an Association"),
 			mirrored("coordinators", u.Coordinators, func(c api.V0044Coord) bool { return c.Direct == nil }, "name the user among the account's coordinators"),
 			mirrored("wckeys", u.Wckeys, func(w api.V0044Wckey) bool { return w.Id == nil }, "wckeys cannot be applied"))
+		if deref(u.Default.Qos) != 0 && u.Associations == nil {
+			p.refuse(u, slurmerr.Invalid("default.qos", "is read-only; set it in the user's Association"))
+		}
 		changes := diff(have, patch)
 		patch.Name = u.Name
 		p.write(stored != nil, &types.V0044User{V0044User: *patch}, changes)

@@ -44,7 +44,7 @@ func checkExport(t *testing.T, e *Env) {
 func TestApplyRandomSitesConverge(t *testing.T) {
 	e := New(t)
 	s := newSitePool(t, e, 0)
-	sites, repairs, steps := seeds(t, 200), 0, map[string]int{}
+	sites, repairs, failures, steps := seeds(t, 200), 0, 0, map[string]int{}
 	for _, seed := range sites {
 		s.r = rand.New(rand.NewPCG(seed, 4))
 		if !t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
@@ -61,7 +61,9 @@ func TestApplyRandomSitesConverge(t *testing.T) {
 				repairs++
 			}
 		}) {
-			return
+			if failures++; failures == 5 {
+				return
+			}
 		}
 	}
 	if len(steps) != 14 || repairs < len(sites)/2*7/10 {

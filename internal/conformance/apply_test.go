@@ -92,7 +92,7 @@ func TestApplyReportsEveryMistakeAtOnce(t *testing.T) {
 		Account name: `+long+`1
 		Account name: `+long+`2
 		User name: $u, default: {account: $elsewhere}
-		User name: $v, default: {wckey: none}
+		User name: $v, default: {wckey: none, qos: 1}
 		Association account: $a, parent_account: $b
 		Association account: $b, parent_account: $a
 		Association account: $c, qos: [$q, $missing], max: {tres: {total: "gres/fpga=1"}}
@@ -104,7 +104,7 @@ func TestApplyReportsEveryMistakeAtOnce(t *testing.T) {
 		Association account: $c, partition: main
 		Association account: $c, cluster: nowhere
 		Node name: n0`)), client.ErrInvalid,
-		`no user "$nobody"`, `Account "$A": invalid: it is given twice`, "associations: is read-only", `"007"`, "cannot tell it from",
+		`no user "$nobody"`, `Account "$A": invalid: it is given twice`, "associations: is read-only", "default.qos: is read-only", `"007"`, "cannot tell it from",
 		`no association with "$elsewhere"`, `no wckey for "none"`, "$a -> $b -> $a", `no QoS "$missing"`, `"gres/fpga" is not tracked`,
 		`"lab/$C//": invalid: it is given twice`, `no user "$stranger"`, `"normal", its own or inherited, would not be among`,
 		"is the user's default too", "a user's association has none", `no account "$unrecorded"`, `no association "lab/$unplaced//"`,
@@ -134,6 +134,18 @@ update Association lab/$a//
 update Association lab/$a/$u/
     default.qos: "" -> "$new"
 `)
+}
+
+func TestApplyMendsDefaultsWhoseQosWasDeleted(t *testing.T) {
+	s := newScript(t)
+	site := func(list, qos string) string {
+		return fmt.Sprintf("%sAssociation account: $a, qos: [%s], default: {qos: %s}\nAssociation account: $a, user: $u, default: {qos: %[3]s}", department, list, qos)
+	}
+	s.apply(site("$old, normal", "$old"))
+	OK(t, client.Qos(s.e.Client).Delete(t.Context(), types.ObjectKey(s.prefix+"old"), client.Cascade))
+	s.apply(site("$new", "$new"))
+	member := Must(client.Associations(s.e.Client).Get(t.Context(), labKey(s.prefix+"a", s.prefix+"u"), client.Inherited))(t)
+	Equal(t, append(member.Qos, *member.Default.Qos), []string{s.prefix + "new", s.prefix + "new"})
 }
 
 func TestApplySaysWhatItCannotReach(t *testing.T) {
