@@ -157,6 +157,24 @@ func TestSlowRequestsDoNotHoldUpOthers(t *testing.T) {
 	})
 }
 
+func TestGivingUpOnAReplyIsNoSignOfAnOutage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		e, pings := Fake(t), 0
+		e.Fake.Break(fake.ReplyStalled, func(r *http.Request) bool {
+			if isPing(r) {
+				pings++
+			}
+			return true
+		})
+		for range 5 {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			Is(t, getNormal(ctx, e.Client), context.DeadlineExceeded)
+			cancel()
+		}
+		Equal(t, pings, 0)
+	})
+}
+
 func TestASharedFailureHoldsNoErrorNumbers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		e := Fake(t)

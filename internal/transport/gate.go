@@ -135,7 +135,7 @@ func (g *gate) check(ping func() pulse) {
 
 func (g *gate) leave(ctx context.Context, out outcome, took time.Duration) {
 	switch {
-	case out.resp != nil && !isOutage(out.failure):
+	case out.began, out.resp != nil && !isOutage(out.failure):
 		g.held.Add(-1)
 		g.allow(onTrust)
 	case out.lost && ctx.Err() != nil:

@@ -33,6 +33,7 @@ func (t *Transport) send(ctx context.Context, x *exchange, to Endpoint) outcome 
 	data, err := x.read(resp, t.MaxReplyBytes)
 	if err != nil {
 		out := x.broke(err, true)
+		out.began = resp.StatusCode == http.StatusOK
 		out.retry = out.retry && (x.sink == nil || x.sink.Repeatable())
 		return out
 	}

@@ -104,6 +104,8 @@ type outcome struct {
 	failure *slurmerr.Error
 	// lost means that the request may have arrived, and no whole reply came.
 	lost bool
+	// began means that the lost reply began as a 200, so its daemon is up.
+	began bool
 	// retry means that it is useful and safe to send the request again.
 	retry bool
 }
