@@ -1,4 +1,4 @@
-//go:build slurm
+//go:build slurm && !race
 
 package faultmatrix
 

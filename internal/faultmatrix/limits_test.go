@@ -1,3 +1,6 @@
+// The race detector makes these slow, and their memory is not that of a real program.
+//go:build !race
+
 package faultmatrix
 
 import (
