@@ -172,7 +172,8 @@ func (tr *trial) judge(f fake.Fault, w write, kind string) string {
 	default:
 		want = []string{faults[f].read}
 	}
-	if tr.once && (want[0] == unavailable || w.recovers) { // a retry may succeed
+	// A retry may succeed, and so may the route that a verb keeps for older releases.
+	if tr.once && (want[0] == unavailable || want[0] == unsupported || w.recovers) {
 		want = append(want, ok)
 	}
 	if !slices.Contains(want, kind) {

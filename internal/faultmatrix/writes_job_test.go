@@ -66,9 +66,20 @@ func jobWrites() map[string]func(*site) write {
 		"Job.Release": onJob(func(ctx context.Context, jobs client.JobInterface, k key, _ string) error {
 			return Err(jobs.Release(ctx, k))
 		}, func(j *types.V0044Job) bool { return !j.Hold }),
+		"Job.Requeue":      requeue,
 		"Job.Signal":       signal,
 		"Job.Allocate":     allocation,
 		"JobRecord.Update": recordUpdate,
+	}
+}
+
+// requeue is a write that slurmrestd serves as a GET.
+func requeue(s *site) write {
+	key := s.submit(Name("job"))
+	OK(s.t, client.Jobs(s.Client).Delete(s.t.Context(), key))
+	return write{
+		run:     func(ctx context.Context, c client.Client) error { return Err(client.Jobs(c).Requeue(ctx, key)) },
+		effects: func() int { return int(Must(client.Jobs(s.Client).Get(s.t.Context(), key))(s.t).RestartCnt) },
 	}
 }
 

@@ -45,6 +45,10 @@ func writes() map[string]func(*site) write {
 	}, &api.V0044Assoc{Priority: api.Uint32(7)}, func(a *types.V0044Association) bool { return a.Priority.Number == 7 })
 	addWrites(all, "Reservation", client.Reservations, newReservation,
 		&api.V0044ReservationDescMsg{Users: []string{"bob"}}, func(r *types.V0044Reservation) bool { return r.Users == "bob" })
+	addWrites(all, "Partition", client.Partitions, func(*site) (types.ObjectKey, types.PartitionRequest) {
+		name := Name("part")
+		return types.ObjectKey(name), types.PartitionRequest{Name: &name}
+	}, &types.PartitionRequest{PriorityTier: new(int64(7))}, func(p *types.V0044Partition) bool { return p.Priority.Tier == 7 })
 	addWrites(all, "Node", client.Nodes, newNode, &commented, hasComment)
 	addCreateAndDelete(all, "WCKey", client.WCKeys, func(s *site) (types.ObjectKey, api.V0044Wckey) {
 		name := Name("wckey")
