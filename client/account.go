@@ -77,7 +77,8 @@ func allAccounts(ctx context.Context, c *restClient, details *string) ([]types.V
 
 func createAccount(ctx context.Context, c *restClient, key types.ObjectKey, want *api.V0044Account, _ CreateOptions) (w written[types.V0044Account], err error) {
 	name := string(key)
-	if err := accounting.CheckMemberName(name); err != nil {
+	// Package apply makes the scratch account through this verb.
+	if err := accounting.CheckMemberName(name); err != nil && name != accounting.ScratchAccount {
 		return w, err
 	}
 	have := accounting.NewAccount(name)

@@ -15,7 +15,12 @@ const usersAreCoords = api.V0044AccountFlagsUsersAreCoords
 // gives no direct role to a coordinator who has one above.
 func (p *planner) planAccounts() {
 	p.readRoles()
-	if left := p.accounts.stored[accounting.ScratchAccount]; left != nil && len(p.accounts.order) > 0 {
+	for name, r := range p.roles {
+		if r.flagged && p.accounts.desired[name] != nil {
+			p.suspectUsers(name)
+		}
+	}
+	if left := p.accounts.stored[accounting.ScratchAccount]; left != nil && len(p.accounts.order)+len(p.tree.desired)+len(p.prune.Associations) > 0 {
 		p.add(Delete, left, nil)
 	}
 	slices.SortStableFunc(p.accounts.order, func(a, b string) int {
@@ -36,11 +41,14 @@ func (p *planner) planAccount(name string, a, stored *types.V0044Account) {
 	patch := defaultAccount(deref(have.Name))
 	field.Merge(patch, &a.V0044Account)
 	flagged := slices.Contains(patch.Flags, usersAreCoords)
-	p.roles[name].renew = flagged && slices.Contains(have.Flags, usersAreCoords) && p.flagFallsShort(name)
+	p.roles[name].renew = flagged && slices.Contains(have.Flags, usersAreCoords) && p.tree.lacksFlag(name)
 	patch.Coordinators = nil
 	p.refuse(a, accounting.AccountPatch(have, patch)...)
 	p.refuse(a, mirrored("associations", a.Associations, func(a api.V0044AssocShort) bool { return a.Id == nil }, "describe each as an Association"))
 	changes := append(diff(have, patch), p.planCoordinators(a, patch)...)
+	if flagged != p.roles[name].flagged {
+		p.suspectMembers(name)
+	}
 	p.setFlag(name, flagged)
 	patch.Name = a.Name
 	p.write(stored != nil, &types.V0044Account{V0044Account: *patch}, changes)

@@ -1,54 +1,92 @@
 package apply
 
 import (
+	"maps"
 	"slices"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/accounting"
 	"github.com/slurmclient/slurm-client/types"
 )
 
-// flagFallsShort reports whether UsersAreCoords has missed one of an account's associations, as it does with any
-// that is added later, or one of its users: slurmdbd drops their role along with any one of their associations.
-func (p *planner) flagFallsShort(account string) bool {
-	members := p.roles[account].doubtful
-	var short func(*node) bool
-	short = func(n *node) bool {
-		a := p.accounts.stored[n.account]
-		if n.user != "" || a == nil {
-			return false
-		}
-		listed := make(map[string]bool, len(a.Coordinators))
-		for _, coordinator := range a.Coordinators {
-			listed[fold(coordinator.Name)] = true
-		}
-		return slices.ContainsFunc(members, func(user string) bool { return !listed[user] }) || slices.ContainsFunc(n.children, short)
+// slurmdbd works out the roles that UsersAreCoords gives only when it reads a user's roles anew. In between it
+// patches its cache, and gets that wrong in many ways when associations come, go or move. Granting a user
+// any role makes it read them anew, so a plan that may have upset the cache ends with that.
+
+// suspectUsers records the users whose roles are wrong already, at and below an account with the flag.
+func (p *planner) suspectUsers(account string) {
+	for _, top := range p.tree.ofAccount[account] {
+		top.eachAccount(func(n *node) {
+			listed := map[string]bool{}
+			for _, coordinator := range deref(p.accounts.stored[n.account]).Coordinators {
+				user := fold(coordinator.Name)
+				if listed[user] = true; !deref(coordinator.Direct) && p.tree.isMember(user, n.account) && !p.derives(user, n.account) {
+					p.suspects[user] = true
+				}
+			}
+			for _, user := range p.roles[account].doubtful {
+				p.suspects[user] = p.suspects[user] || !listed[user]
+			}
+		})
 	}
-	return slices.ContainsFunc(p.tree.ofAccount[account], func(n *node) bool {
-		return n.exists && (!slices.Contains(n.have.Flags, api.V0044AssocFlagsUsersAreCoords) || short(n))
-	})
 }
 
-// losesRoles records that deleting n may end roles that UsersAreCoords still gives: its user's
-// from the accounts above, or everyone's on its account, which may remain in another cluster.
-func (p *planner) losesRoles(n *node) {
+func (n *node) eachAccount(visit func(*node)) {
+	if n.exists && n.user == "" {
+		visit(n)
+		for _, child := range n.children {
+			child.eachAccount(visit)
+		}
+	}
+}
+
+// upset records whose roles may go wrong because n comes to where it is now, or leaves it.
+func (p *planner) upset(n *node) {
+	visit := func(related *node) {
+		if r := p.roles[related.account]; r != nil && r.flagged && n.user != "" {
+			p.suspects[n.user] = true
+		} else if r != nil && r.flagged {
+			p.suspectMembers(related.account)
+		}
+	}
 	for _, start := range p.tree.ofAccount[n.account] {
 		for above := start; above != nil && above.exists; above = above.now.parent {
-			switch r := p.roles[above.account]; {
-			case r == nil || !r.flagged:
-			case n.user != "":
-				r.dropped = append(r.dropped, n.user)
-			case start != n:
-				r.renew = true
+			visit(above)
+		}
+	}
+	n.eachAccount(visit)
+}
+
+func (p *planner) suspectMembers(account string) {
+	for _, user := range p.tree.members(account) {
+		p.suspects[user] = true
+	}
+}
+
+// members returns the users that an account has now, sorted.
+func (t *tree) members(account string) (users []string) {
+	for _, n := range t.ofAccount[account] {
+		for _, child := range n.children {
+			if child.user != "" {
+				users = append(users, child.user)
 			}
 		}
 	}
+	slices.Sort(users)
+	return slices.Compact(users)
 }
 
-// planFlagRenewals turns UsersAreCoords off and on where it falls short, since only a change makes Slurm spread it.
+// lacksFlag reports whether UsersAreCoords has missed one of an account's stored associations.
+func (t *tree) lacksFlag(account string) bool {
+	return slices.ContainsFunc(t.ofAccount[account], func(n *node) bool {
+		return n.exists && !slices.Contains(n.have.Flags, api.V0044AssocFlagsUsersAreCoords)
+	})
+}
+
+// planFlagRenewals turns UsersAreCoords off and on where it has missed an association, since only a change makes Slurm spread it.
 func (p *planner) planFlagRenewals() {
 	for _, name := range p.accounts.order {
-		r := p.roles[name]
-		if !r.renew && !slices.ContainsFunc(r.dropped, func(user string) bool { return p.tree.isMember(user, name) }) {
+		if !p.roles[name].renew {
 			continue
 		}
 		off, on := &types.V0044Account{}, &types.V0044Account{}
@@ -56,5 +94,22 @@ func (p *planner) planFlagRenewals() {
 		off.Name, on.Name = p.accounts.desired[name].Name, p.accounts.desired[name].Name
 		p.add(Update, off, diff(&on.V0044Account, &off.V0044Account)).Interim = true
 		p.add(Update, on, diff(&off.V0044Account, &on.V0044Account))
+		p.suspectMembers(name)
 	}
+}
+
+// planRoleRefresh makes the suspects coordinators of a scratch account. A cache is not drift, so this is never a plan's only work.
+func (p *planner) planRoleRefresh() {
+	var users []string
+	for _, name := range slices.Sorted(maps.Keys(p.suspects)) {
+		if _, found := p.users.final(name); found && p.suspects[name] && !p.users.pruned[name] {
+			users = append(users, name)
+		}
+	}
+	if len(users) == 0 || len(p.steps) == 0 {
+		return
+	}
+	scratch := &types.V0044Account{V0044Account: api.V0044Account{Name: new(accounting.ScratchAccount), Coordinators: accounting.CoordList(users)}}
+	p.add(Create, scratch, []Change{{Path: "coordinators", Old: listText(nil), New: listText(users)}}).Interim = true
+	p.add(Delete, scratch, nil)
 }

@@ -19,9 +19,8 @@ type roles struct {
 	// hidden have a direct role that only the user's record shows. sacctmgr grants it under the account's
 	// name in lower case, and where that is not its spelling, the REST API can neither see nor remove it.
 	hidden []string
-	// dropped may have lost the role that the flag gives, and renew means that anyone may.
-	dropped []string
-	renew   bool
+	// renew means that the flag has missed one of the associations.
+	renew bool
 }
 
 func (p *planner) readRoles() {
@@ -45,18 +44,9 @@ func (p *planner) readRoles() {
 
 func (p *planner) setFlag(account string, on bool) {
 	r := p.roles[account]
-	if r.flagged = on; !on || r.doubtful != nil {
-		return
+	if r.flagged = on; on {
+		r.doubtful = p.tree.members(account)
 	}
-	for _, n := range p.tree.ofAccount[account] {
-		for _, child := range n.children {
-			if child.user != "" {
-				r.doubtful = append(r.doubtful, child.user)
-			}
-		}
-	}
-	slices.Sort(r.doubtful)
-	r.doubtful = slices.Compact(r.doubtful)
 }
 
 func (r *roles) has(user string) bool {

@@ -21,7 +21,7 @@ type Option interface{ applyTo(*planner) }
 // It only reads, and does not change or keep its arguments. If the objects
 // cannot be applied, the error joins a *client.Error for each mistake.
 func NewPlan(ctx context.Context, c client.Client, desired []types.Object, opts ...Option) (*Plan, error) {
-	p := &planner{steps: []Step{}}
+	p := &planner{steps: []Step{}, suspects: map[string]bool{}}
 	for _, opt := range opts {
 		if opt != nil {
 			opt.applyTo(p)
@@ -53,6 +53,7 @@ func NewPlan(ctx context.Context, c client.Client, desired []types.Object, opts 
 		p.planAssociations()
 		p.planLateCoordinators()
 		p.planFlagRenewals()
+		p.planRoleRefresh()
 		p.planLateDeletes(records)
 	}
 	if len(p.problems) > 0 {
@@ -66,7 +67,9 @@ type planner struct {
 	*site
 	prune Prune
 	// roles holds each account's flag and direct coordinators, by lower-case name.
-	roles    map[string]*roles
+	roles map[string]*roles
+	// suspects holds the users whose roles slurmdbd may have cached wrongly.
+	suspects map[string]bool
 	steps    []Step
 	notes    []Note
 	problems []error

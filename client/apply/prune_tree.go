@@ -73,7 +73,7 @@ func (p *planner) planDeletes(nodes []*node) []*node {
 			case p.tree.takenWith(n, existing) != nil:
 			case !p.tree.isLastDefault(n):
 				p.add(Delete, n.request(&api.V0044Assoc{}), nil)
-				p.losesRoles(n)
+				p.upset(n)
 				n.exists, n.isDefault = false, false
 				n.moveTo(place{})
 			case stuck:

@@ -59,8 +59,14 @@ func (p *planner) move(n *node, to place, interim bool) {
 		action, changes = Create, append(changes, p.defaultOnCreation(n, patch)...)
 	}
 	p.add(action, n.request(patch), changes).Interim = interim
+	if to.parent == n.now.parent {
+		n.moveTo(to)
+		return
+	}
+	p.upset(n)
 	n.exists = true
 	n.moveTo(to)
+	p.upset(n)
 }
 
 // request returns patch with n's key.
