@@ -33,5 +33,5 @@ func Example() {
 	// cloud: 0 of 512 CPUs in use
 	// main: 0 of 16 CPUs in use
 	// [{Node:n0 Partition:main Score:50}]
-	// c0001: is powered down or booting
+	// c0001: is powered down
 }

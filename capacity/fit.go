@@ -108,7 +108,7 @@ func (f *filter) try(n *node) (c Candidate, no Rejection) {
 	case n.unfit != "":
 		return c, because(ReasonState, "is ", n.unfit)
 	case n.asleep && !f.PowerUp:
-		return c, because(ReasonState, "is powered down or booting", "")
+		return c, because(ReasonState, "is powered down", "")
 	}
 	no = because(ReasonPartition, "is not in ", cmp.Or(f.Partition, "any partition"))
 	for _, p := range n.partitions {

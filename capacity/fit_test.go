@@ -21,8 +21,8 @@ var lab = capacity.Config{DefMemPerCPU: 100}
 func TestStates(t *testing.T) {
 	for states, want := range map[string]struct{ now, poweringUp, counted string }{
 		"IDLE":                             {"fits in main", "", "ready"},
-		"IDLE+POWERED_DOWN":                {"State: is powered down or booting", "fits in main", "ready"},
-		"MIXED+NOT_RESPONDING+POWERING_UP": {"State: is powered down or booting", "fits in main", "ready"},
+		"IDLE+POWERED_DOWN":                {"State: is powered down", "fits in main", "ready"},
+		"MIXED+NOT_RESPONDING+POWERING_UP": {"State: is MIXED+NOT_RESPONDING+POWERING_UP", "", "ready"},
 		"IDLE+POWERING_DOWN":               {"State: is IDLE+POWERING_DOWN", "", "ready"},
 		"IDLE+POWER_DOWN":                  {"State: is IDLE+POWER_DOWN", "", "ready"},
 		"IDLE+COMPLETING":                  {"State: is IDLE+COMPLETING", "", "ready"},

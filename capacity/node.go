@@ -1,7 +1,6 @@
 package capacity
 
 import (
-	"slices"
 	"time"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
@@ -56,12 +55,9 @@ func newNode(n *types.V0044Node, gres gresReader) *node {
 		used:    Amount{n.AllocCpus, n.AllocMemory, used.total},
 		// Not n.Threads: a node may be defined with one CPU for each core.
 		threads: max(n.Cpus/max(n.Sockets*n.Cores, 1), 1), sockets: max(n.Sockets, 1),
-		asleep: n.HasState(api.V0044NodeStatePOWEREDDOWN, api.V0044NodeStatePOWERINGUP), busy: n.IsBusy(),
+		asleep: n.HasState(api.V0044NodeStatePOWEREDDOWN), busy: n.IsBusy(),
+		health: healthOf(n), unfit: unfitState(n),
 	}
-	if out.asleep { // it is not meant to respond yet
-		n.State = slices.DeleteFunc(n.State, func(s api.V0044NodeState) bool { return s == api.V0044NodeStateNOTRESPONDING })
-	}
-	out.health, out.unfit = healthOf(n), unfitState(n)
 	switch {
 	case n.Owner != "":
 		out.holder = "user " + n.Owner
@@ -82,7 +78,9 @@ func healthOf(n *types.V0044Node) health {
 	case n.HasState(api.V0044NodeStateREBOOTISSUED): // it also reads DOWN
 		return maintenance
 	case n.HasState(api.V0044NodeStateDOWN, api.V0044NodeStateFAIL, api.V0044NodeStateERROR, api.V0044NodeStateUNKNOWN,
-		api.V0044NodeStateINVALIDREG, api.V0044NodeStateNOTRESPONDING):
+		api.V0044NodeStateINVALIDREG),
+		n.HasState(api.V0044NodeStateNOTRESPONDING) &&
+			!n.HasState(api.V0044NodeStatePOWERINGUP, api.V0044NodeStatePOWERINGDOWN, api.V0044NodeStatePOWEREDDOWN):
 		return unhealthy
 	case n.HasState(api.V0044NodeStateDRAIN, api.V0044NodeStateMAINTENANCE, api.V0044NodeStateREBOOTREQUESTED):
 		return maintenance
@@ -90,10 +88,11 @@ func healthOf(n *types.V0044Node) health {
 	return ready
 }
 
-// unfitState names the states that keep a job from starting on n.
+// unfitState names the states that keep a job from starting on n. One that
+// boots takes jobs only until the first leaves it, and does not show whether one has.
 func unfitState(n *types.V0044Node) (states string) {
 	if n.IsUsable() && !n.HasState(api.V0044NodeStateCOMPLETING, api.V0044NodeStateBLOCKED, api.V0044NodeStateEXTERNAL,
-		api.V0044NodeStateREBOOTREQUESTED, api.V0044NodeStatePOWERDOWN, api.V0044NodeStatePOWERDRAIN) {
+		api.V0044NodeStateREBOOTREQUESTED, api.V0044NodeStatePOWERDOWN, api.V0044NodeStatePOWERDRAIN, api.V0044NodeStatePOWERINGUP) {
 		return ""
 	}
 	states = string(n.BaseState())

@@ -27,7 +27,7 @@ type Request struct {
 	Account, Qos string
 	Groups       []string
 
-	// PowerUp also passes nodes that are powered down or booting. Slurm gives
+	// PowerUp also passes nodes that are powered down. Slurm gives
 	// one to the job at once, and runs the job when the node is up.
 	PowerUp bool
 	// Backfill also passes nodes that pending jobs wait for, if the job ends before Slurm

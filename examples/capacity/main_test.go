@@ -20,7 +20,7 @@ MACHINE TYPE          MAXIMUM         RESERVED  USED   WAITING  READY  MAINTENAN
 
 A job of 4 CPUs, 8000 MiB and 0 GPUs can start on 1 of 9 nodes.
   n0: in partition main, score 38
-  not c[0001-0008]: is powered down or booting
+  not c[0001-0008]: is powered down
 `
 	var got string
 	defer func() { Equal(t, got, want) }()

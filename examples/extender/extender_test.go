@@ -69,7 +69,7 @@ func TestFollowsSlurmsJobs(t *testing.T) {
 	}
 	Eventually(t, "an idle n0", func() bool { return len(*filter().NodeNames) == 2 })
 	Equal(t, filter(), extenderv1.ExtenderFilterResult{
-		NodeNames: &[]string{"n0", "web"}, FailedAndUnresolvableNodes: extenderv1.FailedNodesMap{"c0001": "Slurm: is powered down or booting"},
+		NodeNames: &[]string{"n0", "web"}, FailedAndUnresolvableNodes: extenderv1.FailedNodesMap{"c0001": "Slurm: is powered down"},
 	})
 	Equal(t, post[extenderv1.HostPriorityList](t, url+"/prioritize", args), extenderv1.HostPriorityList{{Host: "n0", Score: 5}, {Host: "c0001"}, {Host: "web"}})
 

@@ -27,7 +27,7 @@ func TestCapacityCandidatesStart(t *testing.T) {
 				w.round()
 			}
 			t.Logf("%d jobs started; rejections: %v", w.started, w.reasons)
-			if w.started < 12 || len(w.reasons) < 7 {
+			if w.started < 8 || len(w.reasons) < 7 {
 				t.Error("the walk is too one-sided to show much")
 			}
 		})
@@ -43,15 +43,20 @@ type fitWalk struct {
 }
 
 func (w *fitWalk) round() {
-	w.running = slices.DeleteFunc(w.running, func(key types.ObjectKey) bool { return w.r.IntN(2) == 0 && w.cancel(key) })
-	w.upset()
+	w.running = slices.DeleteFunc(w.running, func(key types.ObjectKey) bool {
+		// The sleeping node never boots, and Slurm would requeue its job.
+		return (w.r.IntN(2) == 0 || w.get(key).HasState("CONFIGURING")) && w.cancel(key)
+	})
 	w.upset()
 	// A job for a whole node, which has to wait if the node is in use.
 	rival := jobDesc{Partition: new(pick(w.r, w.partitions[:2]...)), Shared: []api.V0044JobDescMsgShared{"none"}, MemoryPerNode: api.Uint64(10)}
 	if rival.TimeLimit = api.Uint32(5); w.r.IntN(4) > 0 {
-		rival.Partition, rival.RequiredNodes = &w.partitions[0], []string{pick(w.r, w.nodes...)}
+		rival.Partition, rival.RequiredNodes = &w.partitions[0], []string{pick(w.r, w.nodes[:sleepingNode]...)}
 	} else {
 		rival.Constraints = new("fa&fb")
+	}
+	if w.r.IntN(4) > 0 { // otherwise some nodes are still completing
+		Eventually(w.t, "cancelled jobs to leave", func() bool { return w.shell("squeue -aht completing") == "" })
 	}
 	rivalKey := w.submit(rival)
 
@@ -86,7 +91,7 @@ func (w *fitWalk) awaitStart(key types.ObjectKey, text string) {
 	deadline := time.Now().Add(25 * time.Second)
 	Eventually(w.t, "the start of "+text, func() bool {
 		late, j := time.Now().After(deadline), w.get(key)
-		if j.HasState("RUNNING") || j.RestartCnt > 0 {
+		if j.HasState("RUNNING") {
 			w.started++
 			return true
 		}
@@ -104,7 +109,7 @@ func (w *fitWalk) upset() {
 	case 0:
 		Must(nodes.Drain(w.t.Context(), types.ObjectKey(node), "test"))(w.t)
 	case 1:
-		w.shell("scontrol update State=UNDRAIN NodeName=@[0-7]")
+		Must(nodes.Undrain(w.t.Context(), types.ObjectKey(node)))(w.t)
 	default:
 		_, err := reserveNodes(w.jobLab, node, pick(w.r, 0, 0, 15*time.Minute, time.Hour), func(r *api.V0044ReservationDescMsg) {
 			r.Partition, r.Flags = &w.partitions[0], pick(w.r, nil, []api.V0044ReservationDescMsgFlags{"IGNORE_JOBS"},

@@ -4,16 +4,19 @@ package conformance
 
 import (
 	"fmt"
+	"os"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/slurmclient/slurm-client/capacity"
+	"github.com/slurmclient/slurm-client/client"
 	. "github.com/slurmclient/slurm-client/internal/testenv"
 	"github.com/slurmclient/slurm-client/types"
 )
 
-// mixedSite is the lab with powered-down nodes of many shapes, in partitions with many limits.
-// Slurm allocates such a node as any other, and then waits a minute for it to boot.
+// mixedSite is the lab with nodes of many shapes, in partitions with many limits. Nodes 0 to 4
+// each have a slurmd, on the lab's spare ports. Node 5 is powered down, and node 6 is n0.
 type mixedSite struct {
 	*jobLab
 	// prefix starts the name of each node and partition.
@@ -26,11 +29,9 @@ var (
 		"CPUs=16 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=8000 Gres=gpu:a100:2,gpu:h100:2 Features=fa,fb",
 		"CPUs=16 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=8000 MemSpecLimit=1000 CoreSpecCount=1 Gres=gpu:h100:4 Features=fb,fc",
 		"CPUs=8 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=6000 Gres=gpu:3 Features=fa,fc",
+		"CPUs=24 Sockets=1 CoresPerSocket=6 ThreadsPerCore=4 RealMemory=2500 Features=fb",
+		"CPUs=12 Sockets=2 CoresPerSocket=6 ThreadsPerCore=1 RealMemory=9000 Features=fa,fb,fc",
 		"CPUs=16 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=3000 CpuSpecList=0,3 Features=fa",
-		"CPUs=24 Sockets=1 CoresPerSocket=6 ThreadsPerCore=4 RealMemory=4000 Features=fb",
-		"CPUs=12 Sockets=2 CoresPerSocket=6 RealMemory=1000 Features=fc",
-		"CPUs=12 Sockets=2 CoresPerSocket=6 RealMemory=9000 Features=fa,fb,fc",
-		"CPUs=12 Sockets=2 CoresPerSocket=6 RealMemory=9000",
 	}
 	sitePartitionLimits = []string{
 		"",
@@ -43,23 +44,53 @@ var (
 	}
 )
 
-// siteGres describes the GPUs. Slurm reads it as it creates a node, and never opens the files.
-const siteGres = `NodeName=@0 Name=gpu Type=a100 File=/dev/gpu[0-1]
-NodeName=@0 Name=gpu Type=h100 File=/dev/gpu[2-3]
-NodeName=@1 Name=gpu Type=h100 File=/dev/gpu[0-3]
-NodeName=@2 Name=gpu File=/dev/gpu[0-2]`
+const sleepingNode = 5
+
+// startSlurmd defines "start NAME PORT SETTINGS". Plain files stand in for the GPUs.
+const startSlurmd = `lab=${SLURM_CONF%/*}
+start() {
+	dir=$lab/$1; mkdir -p $dir/spool; cd $dir; cp -p $lab/slurm.key $lab/cgroup.conf .; touch gpu0 gpu1 gpu2 gpu3
+	sed "s#^SlurmdSpoolDir=.*#SlurmdSpoolDir=$dir/spool#; s#^SlurmdPidFile=.*#SlurmdPidFile=$dir/pid#" $SLURM_CONF >slurm.conf
+	echo AuthInfo=disable_sack >>slurm.conf
+	cat >gres.conf <<-END
+		NodeName=@0 Name=gpu Type=a100 File=$dir/gpu[0-1]
+		NodeName=@0 Name=gpu Type=h100 File=$dir/gpu[2-3]
+		NodeName=@1 Name=gpu Type=h100 File=$dir/gpu[0-3]
+		NodeName=@2 Name=gpu File=$dir/gpu[0-2]
+	END
+	SLURM_CONF=$dir/slurm.conf setsid -f timeout 600 slurmd -D -Z -N $1 --conf "NodeAddr=127.0.0.1 Port=$2 $3" >log 2>&1 </dev/null
+}
+`
+
+const stopSite = `for p in $(sinfo -ah -o %R | grep ^@); do scontrol delete PartitionName=$p; done
+cd ${SLURM_CONF%/*}
+pids=$(cat @*/pid); kill $pids
+for pid in $pids; do while [ -e /proc/$pid/cwd ]; do sleep 0.05; done; done
+rm -r @*`
 
 func newMixedSite(t *testing.T) *mixedSite {
 	s := &mixedSite{jobLab: newJobLab(t), prefix: Name("fit") + "x"}
-	script := fmt.Sprintf("conf=${SLURM_CONF%%/*}/gres.conf; set -C; echo '%s' >$conf; trap 'rm $conf' EXIT\n", siteGres)
+	script, port := startSlurmd, Must(strconv.Atoi(os.Getenv("SLURM_LAB_PORT")))(t)
 	for i, shape := range siteNodeShapes {
-		s.nodes = append(s.nodes, fmt.Sprint(s.prefix, i))
-		script += fmt.Sprintf("scontrol create NodeName=@%d State=CLOUD %s\n", i, shape)
+		if i == sleepingNode {
+			script += fmt.Sprintf("scontrol create NodeName=@%d State=CLOUD %s\n", i, shape)
+		} else {
+			script += fmt.Sprintf("start @%d %d '%s'\n", i, port+5+i, shape)
+		}
 		node := &types.V0044Node{}
-		node.Name = s.nodes[i]
+		node.Name = fmt.Sprint(s.prefix, i)
+		s.nodes = append(s.nodes, node.Name)
 		s.DeleteLater(node)
 	}
-	s.nodes = append(s.nodes, "n0")
+	t.Cleanup(func() { s.shell(stopSite) })
+	s.shell(script)
+	s.nodes, script = append(s.nodes, "n0"), ""
+	for _, name := range s.nodes {
+		Eventually(t, "an idle "+name, func() bool {
+			n, err := client.Nodes(s.Client).Get(t.Context(), types.ObjectKey(name))
+			return err == nil && n.IsUsable() && !n.IsBusy()
+		})
+	}
 	for i, limits := range sitePartitionLimits {
 		s.partitions = append(s.partitions, fmt.Sprint(s.prefix, "p", i))
 		// Each lacks one node, and every other one lacks a second.
@@ -69,9 +100,6 @@ func newMixedSite(t *testing.T) *mixedSite {
 		}
 		script += fmt.Sprintf("scontrol create PartitionName=@p%d Nodes=%s %s\n", i, strings.Join(members, ","), limits)
 	}
-	t.Cleanup(func() {
-		s.shell("for p in $(sinfo -ah -o %R | grep ^@); do scontrol delete PartitionName=$p; done")
-	})
 	s.shell(script)
 	return s
 }

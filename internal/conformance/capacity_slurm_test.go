@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -52,7 +51,7 @@ func (s *mixedSite) poolsByCommands() map[string]capacity.Pool {
 		return n
 	}
 	// sinfo counts specialised cores and memory, and does not show them.
-	special := map[string]capacity.Amount{s.prefix + "1": {CPUs: 2, MiB: 1000}, s.prefix + "3": {CPUs: 4}}
+	special := map[string]capacity.Amount{s.prefix + "1": {CPUs: 2, MiB: 1000}, s.prefix + "5": {CPUs: 4}}
 	pools := map[string]capacity.Pool{}
 	for line := range strings.Lines(s.shell(`sinfo -ahN -O 'partitionname: ,nodelist: ,statecomplete: ,cpusstate: ,memory: ,allocmem: ,gres: ,gresused: '
 		squeue -ahr -t pending -O 'partition: ,tres-alloc: '`)) {
@@ -101,12 +100,12 @@ func TestCapacityEdgesAreSlurms(t *testing.T) {
 	}
 	model := func(r capacity.Request, name string) capacity.Request { r.Resources.GPUModel = name; return r }
 	of := func(cpus, mib, gpus int64) capacity.Request {
-		return capacity.Request{Resources: sized(cpus, mib, gpus), TimeLimit: time.Minute, PowerUp: true}
+		return capacity.Request{Resources: sized(cpus, mib, gpus), TimeLimit: 5 * time.Minute, PowerUp: true}
 	}
 	lasting := func(minutes time.Duration) capacity.Request {
 		return capacity.Request{TimeLimit: minutes * time.Minute, PowerUp: true}
 	}
-	Must(reserveNodes(s.jobLab, s.nodes[7], 30*time.Minute, nil))(t)
+	Must(reserveNodes(s.jobLab, "n0", 30*time.Minute, nil))(t)
 	Must(reserveNodes(s.jobLab, s.nodes[2], 0, func(r *api.V0044ReservationDescMsg) { r.CoreCount = api.Uint32(3) }))(t)
 	for _, c := range []struct {
 		node, partition int
@@ -119,15 +118,15 @@ func TestCapacityEdgesAreSlurms(t *testing.T) {
 		{1, 0, of(1, 7001, 0), of(1, 6999, 0), "needs 7001 MiB, 7000 free"},
 		{1, 0, of(13, 1, 0), of(12, 1, 0), "needs 14 CPUs, 12 free"},
 		{2, 0, of(6, 1, 0), of(5, 1, 0), "is reserved by"},
-		{3, 1, of(11, 0, 0), of(9, 0, 0), "needs 3600 MiB, 3000 free"},
-		{4, 2, of(9, 0, 0), of(4, 0, 0), "needs 12 CPUs, 7 free within the partition's limit"},
-		{7, 5, of(7, 0, 0), of(6, 0, 0), "needs 7 CPUs, 6 free within the partition's limit"},
-		{5, 0, of(11, 0, 0), of(10, 0, 0), "needs 1100 MiB, 1000 free"},
-		{5, 3, of(1, 1, 0), capacity.Request{}, "has jobs, and this one needs the whole node"},
-		{5, 4, of(1, 1, 0), capacity.Request{}, "oversubscription keeps the job apart"},
-		{6, 1, of(1, 8401, 0), of(1, 8400, 0), "needs 13 CPUs, 12 free"},
-		{7, 2, lasting(21), lasting(20), "allows a time limit of 20m0s"},
-		{7, 0, lasting(31), lasting(27), "is reserved by"},
+		{5, 1, of(11, 0, 0), of(9, 0, 0), "needs 3600 MiB, 3000 free"},
+		{3, 2, of(9, 0, 0), of(4, 0, 0), "needs 12 CPUs, 7 free within the partition's limit"},
+		{3, 4, of(1, 1, 0), capacity.Request{}, "oversubscription keeps the job apart"},
+		{3, 0, of(17, 0, 0), of(16, 0, 0), "needs 2000 MiB, 1600 free"},
+		{1, 3, of(1, 1, 0), capacity.Request{}, "has jobs, and this one needs the whole node"},
+		{4, 5, of(7, 0, 0), of(6, 0, 0), "needs 7 CPUs, 6 free within the partition's limit"},
+		{4, 1, of(1, 4201, 0), of(1, 4200, 0), "needs 7 CPUs, 6 free"},
+		{6, 2, lasting(21), lasting(20), "allows a time limit of 20m0s"},
+		{6, 0, lasting(31), lasting(27), "is reserved by"},
 	} {
 		on := capacity.Candidate{Node: s.nodes[c.node], Partition: s.partitions[c.partition]}
 		c.over.Partition, c.most.Partition = on.Partition, on.Partition
@@ -139,7 +138,7 @@ func TestCapacityEdgesAreSlurms(t *testing.T) {
 			t.Fatalf("%s on %v: the filter says %q; want it and Slurm to agree to it\n%s", asJSON(c.most), on, no.Message(), s.report())
 		}
 	}
-	s.shell("scontrol update State=DOWN Reason=test NodeName=@5; scontrol update State=DRAIN Reason=test NodeName=@6")
+	s.shell("scontrol update State=DOWN Reason=test NodeName=@5; scontrol update State=DRAIN Reason=test NodeName=@4")
 	s.submit(jobDesc{Partition: new(s.partitions[0] + "," + s.partitions[1]), Array: new("1-9:2"), TresPerNode: new("gres/gpu:a100:2")})
 	s.agreesWithCommands()
 }
@@ -147,37 +146,40 @@ func TestCapacityEdgesAreSlurms(t *testing.T) {
 func TestCapacityFeaturesAreSlurms(t *testing.T) {
 	s, r := newMixedSite(t), rand.New(rand.NewPCG(1, 0))
 	snapshot := s.snapshot()
-	var script string
+	script := `try() { sbatch --test-only -p @p0 -w $1 -C "$2" --wrap true 2>/dev/null && echo "$*" true || echo "$*" false; }` + "\n"
 	var got []string
 	for range 60 * len(seeds(t, 3)) {
-		text, node := randomFeatures(r), pick(r, s.nodes[:8]...)
+		text, node := randomFeatures(r), pick(r, s.nodes[:6]...)
 		_, no := verdictOn(t, snapshot, capacity.Request{Features: text, Partition: s.partitions[0], PowerUp: true}, node)
-		got = append(got, fmt.Sprint(node, " ", text, " ", no.Reason == ""))
-		script += fmt.Sprintf("try %s '%s'\n", node, text)
+		// --test-only also passes a node that meets no choice in the brackets, so it cannot confirm those refusals.
+		if no.Reason == "" || !strings.Contains(text, "[") {
+			got = append(got, fmt.Sprint(node, " ", text, " ", no.Reason == ""))
+			script += fmt.Sprintf("try %s '%s'\n", node, text)
+		}
 	}
-	want := s.shell(`try() { sbatch --test-only -p @p0 -w $1 -C "$2" --wrap true 2>/dev/null && echo "$*" true || echo "$*" false; }` + "\n" + script)
+	want := s.shell(script)
 	Equal(t, got, strings.Split(want, "\n"))
-	Equal(t, slices.ContainsFunc(got, func(s string) bool { return strings.HasSuffix(s, "true") }), true)
+	Equal(t, min(strings.Count(want, "true"), strings.Count(want, "false")) > len(got)/5, true)
 }
 
 func TestCapacityBackfill(t *testing.T) {
-	l := newJobLab(t)
-	n0 := capacity.Candidate{Node: "n0", Partition: "main"}
+	l := newMixedSite(t) // n0 would stay PLANNED for the next test
+	on := capacity.Candidate{Node: l.nodes[4], Partition: l.partitions[0]}
 	job := func(cpus int64, limit time.Duration) capacity.Request {
-		return capacity.Request{Resources: sized(cpus, 10, 0), TimeLimit: limit, Backfill: true}
+		return capacity.Request{Resources: sized(cpus, 10, 0), Partition: on.Partition, TimeLimit: limit, Backfill: true}
 	}
 	reason := func(r capacity.Request) capacity.Reason {
-		_, no := verdictOn(t, loadCapacity(t, l.Client), r, "n0")
+		_, no := verdictOn(t, l.snapshot(), r, on.Node)
 		return no.Reason
 	}
-	running := l.submit(Must(job(8, time.Hour).Job(n0))(t))
-	large := l.submit(jobDesc{CpusPerTask: new(int64(16)), TimeLimit: api.Uint32(60)})
+	running := l.submit(Must(job(8, time.Hour).Job(on))(t))
+	large := l.submit(jobDesc{Partition: &on.Partition, Constraints: new("fa&fb&fc"), CpusPerTask: new(int64(12)), TimeLimit: api.Uint32(60)})
 	l.start(running)
 	Equal(t, reason(capacity.Request{TimeLimit: time.Minute}), capacity.ReasonQueue)
-	Eventually(t, "a plan for the large job", func() bool { return l.get(large).ScheduledNodes == "n0" })
+	Eventually(t, "a plan for the large job", func() bool { return l.get(large).ScheduledNodes == on.Node })
 	Equal(t, reason(job(1, 2*time.Hour)), capacity.ReasonQueue)
 	Equal(t, reason(job(1, 30*time.Minute)), "")
-	long := l.submit(Must(job(1, 2*time.Hour).Job(n0))(t))
-	l.start(l.submit(Must(job(1, 30*time.Minute).Job(n0))(t)))
+	long := l.submit(Must(job(1, 2*time.Hour).Job(on))(t))
+	l.start(l.submit(Must(job(1, 30*time.Minute).Job(on))(t)))
 	Equal(t, l.states(large, long), []string{"PENDING", "PENDING"})
 }
