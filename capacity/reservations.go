@@ -53,6 +53,9 @@ func (s *Snapshot) addHolds(r *types.V0044Reservation) error {
 	}
 	text := r.Name + " from " + r.Start().UTC().Format(time.RFC3339)
 	return s.onNodes(r.NodeList, func(n *node) {
+		if n.health == ready && r.HasFlag("MAINT") && r.ActiveAt(s.at) { // the node's own flag may lag
+			n.health = maintenance
+		}
 		h := hold{text: text, start: r.Start(), whole: true, Amount: n.size}
 		if count, some := cores[n.name]; some {
 			// Slurm shows the GPUs' total alone, so each node may hold them all.
