@@ -64,7 +64,7 @@ func deleteAssociation(ctx context.Context, c *restClient, stored *types.V0044As
 func checkLeaf(ctx context.Context, c *restClient, a *api.V0044Assoc, o DeleteOptions) error {
 	all, err := assocQuery{}.send(quietly(ctx), c)
 	if err == nil {
-		err = accounting.CheckBystanders(func(other *api.V0044Assoc) bool { return accounting.Within(other, a) }, []*api.V0044Assoc{a}, all)
+		err = accounting.CheckBystanders(accounting.DeletedWith(a), []*api.V0044Assoc{a}, all)
 	}
 	below := slices.IndexFunc(all, func(other types.V0044Association) bool {
 		return deref(other.Id) != *a.Id && accounting.Within(&other.V0044Assoc, a)

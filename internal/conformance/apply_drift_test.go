@@ -73,7 +73,7 @@ func (s *sitePool) oneDrift(target types.Object) (verb string, obj types.Object)
 		if s.r.IntN(2) == 0 && *a.Name == strings.ToLower(*a.Name) {
 			a.Coordinators = api.V0044CoordList{{Name: new(pick(s.r, s.users...))}}
 		} else {
-			a.Description, a.Flags = new("drifted"), sometimes(s.r, 3, []api.V0044AccountFlags{api.V0044AccountFlagsUsersAreCoords})
+			a.Description, a.Flags = new("drifted"), s.accountFlags(3)
 		}
 		return "modify", a
 	case *types.V0044User:

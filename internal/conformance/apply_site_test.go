@@ -18,10 +18,15 @@ type sitePool struct {
 	r                    *rand.Rand
 	prefix, cluster      string
 	qos, accounts, users []string
+	// fixedPreempts says that the API version cannot empty a preempt list, so every QoS preempts just normal.
+	fixedPreempts bool
+	// plain leaves out two things on Slurm 24.11. It refuses to delete a partition's association with a
+	// user's default account, and lists those whom UsersAreCoords makes coordinators in another way.
+	plain bool
 }
 
 func newSitePool(t *testing.T, e *Env, seed uint64) *sitePool {
-	s := &sitePool{r: rand.New(rand.NewPCG(seed, 4)), prefix: Name("s"), cluster: Name("m")}
+	s := &sitePool{r: rand.New(rand.NewPCG(seed, 4)), prefix: Name("s"), cluster: Name("m"), fixedPreempts: !e.Has(V43), plain: e.Release() == "24.11"}
 	names := func(suffixes ...string) []string {
 		for i := range suffixes {
 			suffixes[i] = s.prefix + suffixes[i]
@@ -123,6 +128,8 @@ func (s *sitePool) tree(w *wantedSite, cluster string, qos, accounts, users []st
 		for _, user := range users {
 			switch {
 			case s.r.IntN(5) < 3:
+			case s.plain:
+				add(account, user, "", own)
 			case user == s.users[2]:
 				// Slurm cannot drop an association and keep the same user's with a partition, so this one never has both.
 				add(account, user, pick(s.r, "", "main"), own)
@@ -143,15 +150,25 @@ func (s *sitePool) level() []api.V0044UserAdministratorLevel {
 func (s *sitePool) randomAccount(name string, users []string) *types.V0044Account {
 	a := accountNamed(name)
 	a.Description, a.Organization = sometimes(s.r, 2, new(pick(s.r, "Physics", "it's 解析", ""))), sometimes(s.r, 3, new("Science"))
-	a.Flags = sometimes(s.r, 6, []api.V0044AccountFlags{api.V0044AccountFlagsUsersAreCoords})
+	a.Flags = s.accountFlags(6)
 	for _, user := range sometimes(s.r, 3, subset(s.r, users...)) {
 		a.Coordinators = append(a.Coordinators, api.V0044Coord{Name: &user})
 	}
 	return a
 }
 
+func (s *sitePool) accountFlags(oneIn int) []api.V0044AccountFlags {
+	if s.plain {
+		return nil
+	}
+	return sometimes(s.r, oneIn, []api.V0044AccountFlags{api.V0044AccountFlagsUsersAreCoords})
+}
+
 func (s *sitePool) randomQos(preemptable ...string) *types.V0044Qos {
 	q := &types.V0044Qos{V0044Qos: randomQos(s.r, preemptable...)}
+	if s.fixedPreempts {
+		q.Preempt.List = []string{"normal"}
+	}
 	q.Description = sometimes(s.r, 2, new(pick(s.r, "", "GPU jobs", "007")))
 	q.Preempt.Mode = sometimes(s.r, 2, []api.V0044QosPreemptMode{pick[api.V0044QosPreemptMode](s.r, "REQUEUE", "CANCEL", "SUSPEND")})
 	keepPrintable(q)

@@ -10,10 +10,10 @@ import (
 	. "github.com/slurmclient/slurm-client/internal/testenv"
 )
 
-// seeds returns the seeds 1 to n, or to $SLURM_TEST_SEEDS for a longer run. With -short it returns a third.
+// seeds returns the seeds 1 to n, or to $SLURM_TEST_SEEDS for a longer run. With -short it returns a third, up to 20.
 func seeds(t *testing.T, n uint64) []uint64 {
 	if testing.Short() {
-		n = (n + 2) / 3
+		n = min((n+2)/3, 20)
 	}
 	if s := os.Getenv("SLURM_TEST_SEEDS"); s != "" {
 		n = Must(strconv.ParseUint(s, 10, 32))(t)
