@@ -3,11 +3,14 @@ package client
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/accounting"
+	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/internal/field"
 	"github.com/slurmclient/slurm-client/internal/reply"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
@@ -22,16 +25,25 @@ func updateAssociation(ctx context.Context, c *restClient, stored *types.V0044As
 	if len(field.Set(want)) == 0 {
 		return written[types.V0044Association]{skipped: true}, nil
 	}
+	post := ctx
 	if deref(have.User) == "" && (want.ParentAccount != nil || want.Qos != nil || want.Default.Qos != nil) {
-		if err := checkSubtree(quietly(ctx), c, stored, want); err != nil {
+		below, err := checkSubtree(quietly(ctx), c, stored, want)
+		if err != nil {
 			return w, err
+		}
+		isChild := func(a types.V0044Association) bool {
+			return strings.EqualFold(deref(a.ParentAccount), deref(have.Account))
+		}
+		if want.ParentAccount != nil && slices.ContainsFunc(below, isChild) {
+			post = apiversion.Require(ctx, apiversion.Native,
+				"Slurm 24.11 leaves the users of the accounts below it at their old place, where a later delete takes them; move those accounts out first")
 		}
 	}
 	sent, err := resolveAssociation(ctx, c, want)
 	if err != nil {
 		return w, err
 	}
-	if err := postAssociation(ctx, c, have, sent); err != nil {
+	if err := postAssociation(post, c, have, sent); err != nil {
 		return w, err
 	}
 	return associationWritten(want), nil
@@ -39,30 +51,31 @@ func updateAssociation(ctx context.Context, c *restClient, stored *types.V0044As
 
 // checkSubtree vets a patch that moves an account or changes its QoS. Slurm checks the default QoS
 // of the account and its users, but would leave those of the accounts below unable to submit.
-func checkSubtree(ctx context.Context, c *restClient, stored *types.V0044Association, patch *api.V0044Assoc) error {
+// It returns the subtree.
+func checkSubtree(ctx context.Context, c *restClient, stored *types.V0044Association, patch *api.V0044Assoc) ([]types.V0044Association, error) {
 	after, q := stored.V0044Assoc.DeepCopy(), assocQuery{cluster: stored.Cluster}
 	field.Merge(after, patch)
 	if !accounting.IsRoot(after) {
 		parent, err := resolveParent(ctx, c, &stored.V0044Assoc, patch)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		after, q.account, q.below = accounting.InForce(after, parent), stored.Account, true
 	}
 	rows, err := q.send(ctx, c)
 	stranded := accounting.Stranded(after, rows)
 	if len(stranded) == 0 {
-		return err
+		return rows, err
 	}
 	// What is broken already must not block a repair.
 	before, err := getAssociation(ctx, c, stored.GetKey(), GetOptions{Inherited: true})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if fresh := sets.List(sets.New(stranded...).Delete(accounting.Stranded(&before.V0044Assoc, rows)...)); len(fresh) > 0 {
-		return slurmerr.Invalid("qos", "the default QoS of association %s would not be among its QoS; change that first", fresh[0])
+		return nil, slurmerr.Invalid("qos", "the default QoS of association %s would not be among its QoS; change that first", fresh[0])
 	}
-	return nil
+	return rows, nil
 }
 
 func associationWritten(patch *api.V0044Assoc) written[types.V0044Association] {

@@ -23,10 +23,12 @@ type sitePool struct {
 	// plain leaves out two things on Slurm 24.11. It refuses to delete a partition's association with a
 	// user's default account, and lists those whom UsersAreCoords makes coordinators in another way.
 	plain bool
+	// shallow says that the API version cannot move an account with others below it, so only one has any, and it stays.
+	shallow bool
 }
 
 func newSitePool(t *testing.T, e *Env, seed uint64) *sitePool {
-	s := &sitePool{r: rand.New(rand.NewPCG(seed, 4)), prefix: Name("s"), cluster: Name("m"), fixedPreempts: !e.Has(V43), plain: e.Release() == "24.11"}
+	s := &sitePool{r: rand.New(rand.NewPCG(seed, 4)), prefix: Name("s"), cluster: Name("m"), fixedPreempts: !e.Has(V43), shallow: !e.Has(V44), plain: e.Release() == "24.11"}
 	names := func(suffixes ...string) []string {
 		for i := range suffixes {
 			suffixes[i] = s.prefix + suffixes[i]
@@ -123,8 +125,11 @@ func (s *sitePool) tree(w *wantedSite, cluster string, qos, accounts, users []st
 		parents[0] = add("root", "", "", parents[0])
 	}
 	for _, account := range accounts {
-		own := add(account, "", "", pick(s.r, append(parents, parents[len(parents)-1])...))
-		parents = append(parents, own)
+		parent := pick(s.r, append(parents, parents[len(parents)-1])...)
+		own := add(account, "", "", parent)
+		if !s.shallow || account == s.accounts[0] {
+			parents = append(parents, own)
+		}
 		for _, user := range users {
 			switch {
 			case s.r.IntN(5) < 3:

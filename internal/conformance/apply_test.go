@@ -275,5 +275,9 @@ func TestApplyPlansWithAFixedNumberOfLists(t *testing.T) {
 	for i := range 300 {
 		site += fmt.Sprintf("User name: $u%d\nAssociation account: $a, user: $u%[1]d, qos: [$old], max: {tres: {total: cpu=1}}\n", i)
 	}
-	Equal(t, []int64{count("Qos name: $q"), count(department), count(site)}, []int64{2, 6, 6})
+	lists := int64(6)
+	if !s.e.Has(V43) {
+		lists += 2 // for the ids of associations, own and inherited
+	}
+	Equal(t, []int64{count("Qos name: $q"), count(department), count(site)}, []int64{2, lists, lists})
 }

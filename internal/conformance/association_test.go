@@ -271,3 +271,20 @@ func TestAssociationWithAJobStays(t *testing.T) {
 	Is(t, e.Client.Delete(ctx, a, client.Cascade), client.ErrConflict)
 	Is(t, e.Client.Delete(ctx, accountNamed(account), client.Cascade), client.ErrConflict)
 }
+
+func TestAssociationMovesWithItsSubtree(t *testing.T) {
+	e, ctx := New(t), t.Context()
+	associations := client.Associations(e.Client)
+	top := placedAccount(t, e, Name("top"), api.V0044Assoc{})
+	middle := placedAccount(t, e, Name("middle"), underAccount(top))
+	low := placedAccount(t, e, Name("low"), underAccount(middle))
+	user := userRecord(t, e, Name("user"))
+	key := associate(t, e, low, user, api.V0044Assoc{}).GetKey()
+	want := "/" + middle + "/" + low + "/0-" + user + "/"
+	if err := Err(associations.Update(ctx, labKey(middle, ""), underAccount("root"))); e.Lacks(V44, err) {
+		want = "/" + top + want
+	} else {
+		OK(t, err)
+	}
+	Equal(t, *Must(associations.Get(ctx, key))(t).Lineage, want)
+}
