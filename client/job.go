@@ -148,9 +148,7 @@ func jobsUnder(ctx context.Context, c *restClient, id int64) (*jobsReply, error)
 
 func readJobs(ctx context.Context, sieve *reply.Sieve, send func(context.Context) (*http.Response, error)) (*jobsReply, error) {
 	native := &reply.Sieve{HandsOn: sieve != nil && sieve.HandsOn, Keep: func(obj types.Object) bool {
-		if held := obj.(*types.V0044Job).JobResources; held != nil {
-			held.SelectType = nativeSelectType(held.SelectType)
-		}
+		mendJob(obj.(*types.V0044Job))
 		return sieve == nil || sieve.Keep(obj)
 	}}
 	r, err := reply.List(ctx, func(r *jobsReply) *[]types.V0044Job { return &r.Jobs }, native, send)

@@ -9,7 +9,6 @@ import (
 	json "github.com/goccy/go-json"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
-	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/internal/field"
 	"github.com/slurmclient/slurm-client/internal/job"
 	"github.com/slurmclient/slurm-client/internal/jobdesc"
@@ -49,9 +48,7 @@ func createJob(ctx context.Context, c *restClient, _ types.ObjectKey, req *api.V
 	}
 	dropMisread(req)
 	for _, d := range jobdesc.Components(req) {
-		if strings.Trim(deref(d.GroupId), "0123456789") != "" {
-			ctx = apiversion.Require(ctx, apiversion.Native, "before Slurm 25.11, a group's name in group_id ends slurmrestd; give its number")
-		}
+		ctx = requireForJob(ctx, d)
 	}
 	id, err := send(ctx, c, req)
 	if id > 0 {

@@ -34,6 +34,7 @@ func updateJob(ctx context.Context, c *restClient, stored *types.V0044Job, req *
 	if len(field.Set(req)) == 0 {
 		return written[types.V0044Job]{skipped: true}, nil
 	}
+	ctx = requireForJob(ctx, req)
 	if o.WholeJob && wholeJobID(stored) > 0 {
 		return w, updateWholeJob(ctx, c, stored, req)
 	}

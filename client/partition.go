@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -82,13 +83,18 @@ func partitionRows(ctx context.Context, c *restClient) ([]partitionRow, error) {
 	return r.Partitions, present(r.Partitions, err)
 }
 
-// native fills in the numbers for oversubscription, where v0.0.45 sends 0, which would mean "exclusive".
+// native fills in the numbers for memory and oversubscription, where v0.0.45 sends 0, which would mean "exclusive".
 func (r *partitionRow) native() api.V0044PartitionInfo {
 	const forceBit = 0x8000
 	p := r.V0044PartitionInfo
 	p.Partition, p.SelectType = r.Partition.V0044PartitionInfo_Partition, nativeSelectType(p.SelectType)
 	mode, count, _ := strings.Cut(r.Partition.Oversubscribe, ":")
-	if mode == "" || r.Partition.Exclusive == "NODE" {
+	if mode == "" {
+		return p
+	}
+	p.Defaults.MemoryPerCpu = packedMemory(p.Defaults.PartitionMemoryPerCpu, p.Defaults.PartitionMemoryPerNode)
+	p.Maximums.MemoryPerCpu = packedMemory(p.Maximums.PartitionMemoryPerCpu, p.Maximums.PartitionMemoryPerNode)
+	if r.Partition.Exclusive == "NODE" {
 		return p
 	}
 	jobs, _ := strconv.ParseInt(count, 10, 16)
@@ -97,6 +103,14 @@ func (r *partitionRow) native() api.V0044PartitionInfo {
 		p.Maximums.Oversubscribe.Flags, p.Maximums.Shares = []api.V0044PartitionInfoMaximumsOversubscribeFlags{"force"}, jobs|forceBit
 	}
 	return p
+}
+
+// packedMemory returns Slurm's one number for both, whose top bit means "per CPU".
+func packedMemory(perCPU, perNode api.V0044Uint64NoValStruct) int64 {
+	if perCPU.Set {
+		return perCPU.Number | math.MinInt64
+	}
+	return perNode.Number
 }
 
 // listOnly returns a read-only kind whose Get picks from its list.

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -23,14 +24,33 @@ func deleteQos(ctx context.Context, c *restClient, stored *types.V0044Qos, o Del
 			return err
 		}
 	}
+	// By id, because Slurm takes a name such as "55" for one.
+	id := qosID(&stored.V0044Qos)
+	err = removeQos(apiversion.Require(ctx, apiversion.V43, "Slurm 24.11 guards less"), c, id)
+	if !errors.Is(err, ErrUnsupported) {
+		return err
+	}
+	if err := checkQosUnnamed(quietly(ctx), c, deref(stored.Name), all); err != nil {
+		return err
+	}
+	return removeQos(ctx, c, id)
+}
+
+// checkQosUnnamed finds what Slurm 24.11 would leave pointing at a deleted QoS.
+func checkQosUnnamed(ctx context.Context, c *restClient, name string, all []types.V0044Qos) error {
 	for i := range all {
-		if slices.Contains(all[i].Preempt.List, deref(stored.Name)) {
-			ctx = apiversion.Require(ctx, apiversion.V43, "Slurm 24.11 would leave it in the preempt list of "+deref(all[i].Name)+
-				", and could then list no QoS; take it out of that list first")
+		if slices.Contains(all[i].Preempt.List, name) {
+			return slurmerr.New(ErrUnsupported, "before API %s, Slurm would leave it in the preempt list of %s, and could then list no QoS; take it out of that list first",
+				apiversion.V43, deref(all[i].Name))
 		}
 	}
-	// By id, because Slurm takes a name such as "55" for one.
-	return removeQos(ctx, c, qosID(&stored.V0044Qos))
+	jobs, _, err := listJobs(ctx, c, ListOptions{})
+	for i := range jobs {
+		if j := &jobs[i]; !j.IsFinished() && slices.ContainsFunc(strings.Split(j.Qos, ","), func(q string) bool { return strings.EqualFold(q, name) }) {
+			return slurmerr.New(ErrConflict, "job %s is in it, and has not ended", j.GetKey())
+		}
+	}
+	return err
 }
 
 // checkQosUnused finds what deleting a QoS would break; Slurm refuses none of it.

@@ -92,6 +92,9 @@ func (s *sitePool) oneDrift(target types.Object) (verb string, obj types.Object)
 	case 1:
 		if was.ParentAccount != nil {
 			a.ParentAccount = new(pick(s.r, append([]string{"root"}, s.accounts...)...))
+			if s.shallow {
+				a.ParentAccount = new("root")
+			}
 		}
 	case 2:
 		a.Qos = append(subset(s.r, s.qos...), "normal")

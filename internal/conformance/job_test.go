@@ -245,14 +245,17 @@ func TestJobDeleteMany(t *testing.T) {
 	Equal(t, l.states(c, d, other), []string{"CANCELLED", "CANCELLED", "PENDING"})
 }
 
-// Slurm 24.11 shows the paths expanded, which must not read as a partial update.
+// v0.0.42 shows the paths expanded, which must not read as a partial update.
 func TestJobOutputPatterns(t *testing.T) {
 	l := newJobLab(t)
 	key := l.held()
 	j := Must(l.jobs.Update(t.Context(), key, jobDesc{StandardOutput: new("out.%j"), StandardError: new("err")}))(t)
 	want := []string{"out.%j", "err"}
-	if l.Release() == "24.11" {
+	if !l.Has(V43) {
 		want = []string{"/tmp/out." + string(key), "/tmp/err"}
 	}
 	Equal(t, []string{j.StandardOutput, j.StandardError}, want)
+	if j, err := l.jobs.Update(t.Context(), key, jobDesc{StandardError: new("")}); !l.Lacks(V44, err) {
+		Equal(t, Must(j, err)(t).StandardError, "")
+	}
 }

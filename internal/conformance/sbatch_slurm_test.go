@@ -120,7 +120,7 @@ var sameJob = cmp.Options{
 // changedSince2411 matches what sbatch 24.11 reads in another way than 26.05, which package sbatch follows.
 var changedSince2411 = regexp.MustCompile(`--resources|--gpus-per-task=\d -G|--gres=gpu:1 --gpus-per-node|--mail-type.*--mail-type`)
 
-// hideExpandedIDs takes each job's own id out of its paths, which Slurm 24.11 shows expanded.
+// hideExpandedIDs takes each job's own id out of its paths, which v0.0.42 shows expanded.
 func hideExpandedIDs(both ...*submitted) {
 	for _, s := range both {
 		for i := 0; s != nil && i < len(s.Records); i++ {
@@ -139,11 +139,11 @@ func (r routes) compare(t *testing.T, line string) bool {
 	if errors.Is(err, client.ErrUnsupported) && r.Lacks(V44, err) {
 		return true
 	}
-	if r.Release() == "24.11" {
-		if changedSince2411.MatchString(line) {
-			t.Logf("not compared, as sbatch has changed: %s", line)
-			return err == nil
-		}
+	if r.Release() == "24.11" && changedSince2411.MatchString(line) {
+		t.Logf("not compared, as sbatch has changed: %s", line)
+		return err == nil
+	}
+	if !r.Has(V43) {
 		hideExpandedIDs(want, got)
 	}
 	// sbatch does not always see the count of tasks in -N or -w. slurmctld does, and so the client takes these.

@@ -94,7 +94,7 @@ func same[T comparable](a, b T) bool { return a == b }
 // reworded compares text that Slurm may spell in its own way.
 func reworded(want, have string) bool { return (want == "") == (have == "") }
 
-// sameFile allows for Slurm 24.11, which has no fields for the expanded paths, and shows those in their place.
+// sameFile allows for v0.0.42, which has no fields for the expanded paths, and shows those in their place.
 func sameFile(j *api.V0044JobInfo) func(want, have string) bool {
 	return func(want, have string) bool {
 		return want == have || j.StdoutExpanded == "" && path.IsAbs(have) &&
