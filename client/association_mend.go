@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/slurmclient/slurm-client/types"
 )
@@ -14,14 +15,15 @@ func mendAssociations(ctx context.Context, c *restClient, rows []types.V0044Asso
 		return nil
 	}
 	accounts, err := accountsOf(quietly(ctx), c, rows)
-	ids := make(map[types.ObjectKey]*int64, len(rows))
+	fold := func(key types.ObjectKey) string { return strings.ToLower(string(key)) }
+	ids := make(map[string]*int64, len(rows))
 	for i := range accounts {
 		for _, a := range accounts[i].Associations {
-			ids[types.AssociationKey(deref(a.Cluster), deref(a.Account), deref(a.User), deref(a.Partition))] = a.Id
+			ids[fold(types.AssociationKey(deref(a.Cluster), deref(a.Account), deref(a.User), deref(a.Partition)))] = a.Id
 		}
 	}
 	for i := range rows {
-		if id := ids[rows[i].GetKey()]; id != nil {
+		if id := ids[fold(rows[i].GetKey())]; id != nil {
 			rows[i].Id = id
 		}
 		if deref(rows[i].User) == "" {

@@ -20,8 +20,7 @@ type sitePool struct {
 	qos, accounts, users []string
 	// fixedPreempts says that the API version cannot empty a preempt list, so every QoS preempts just normal.
 	fixedPreempts bool
-	// plain leaves out two things on Slurm 24.11. It refuses to delete a partition's association with a
-	// user's default account, and lists those whom UsersAreCoords makes coordinators in another way.
+	// plain leaves out partitions, since Slurm 24.11 refuses to delete their associations with a user's default account.
 	plain bool
 	// shallow says that the API version cannot move an account with others below it, so only one has any, and it stays.
 	shallow bool
@@ -163,7 +162,7 @@ func (s *sitePool) randomAccount(name string, users []string) *types.V0044Accoun
 }
 
 func (s *sitePool) accountFlags(oneIn int) []api.V0044AccountFlags {
-	if s.plain {
+	if s.shallow { // whom slurmdbd then lists depends on its cache, and differs on 24.11
 		return nil
 	}
 	return sometimes(s.r, oneIn, []api.V0044AccountFlags{api.V0044AccountFlagsUsersAreCoords})

@@ -111,9 +111,12 @@ func (r routes) collect(t *testing.T, id string, logged int64) *submitted {
 var sameJob = cmp.Options{
 	cmpopts.IgnoreFields(api.V0044JobInfo{}, "JobId", "StepId", "ArrayJobId", "HetJobId", "HetJobIdSet", "SubmitTime",
 		"StartTime", "EndTime", "LastSchedEvaluation", "SubmitLine", "AllocatingNode", "StdinExpanded", "StdoutExpanded", "StderrExpanded"),
+	// The scheduler sets these when it first passes the job, which may be before or after it is read.
+	cmpopts.IgnoreFields(api.V0044JobInfo{}, "AccrueTime"),
+	cmpopts.IgnoreSliceElements(func(f api.V0044JobInfoFlags) bool { return f == "DEPENDENT" }),
 	// "now+1hour" is read a moment later the second time.
 	cmp.FilterPath(func(p cmp.Path) bool {
-		return slices.Contains([]string{".EligibleTime", ".AccrueTime", ".Deadline"}, p.Last().String())
+		return slices.Contains([]string{".EligibleTime", ".Deadline"}, p.Last().String())
 	}, cmp.Comparer(func(a, b api.V0044Uint64NoValStruct) bool { return max(a.Number-b.Number, b.Number-a.Number) < 20 })),
 }
 
