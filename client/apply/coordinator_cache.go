@@ -9,7 +9,7 @@ import (
 	"github.com/slurmclient/slurm-client/types"
 )
 
-// slurmdbd works out the roles that UsersAreCoords gives only when it reads a user's roles anew. In between it
+// slurmdbd works out who coordinates what only when it reads a user's roles anew. In between it
 // patches its cache, and gets that wrong in many ways when associations come, go or move. Granting a user
 // any role makes it read them anew, so a plan that may have upset the cache ends with that.
 
@@ -55,6 +55,14 @@ func (p *planner) upset(n *node) {
 		}
 	}
 	n.eachAccount(visit)
+	// Even without the flag, a move takes the roles from above away from the account, but not from the accounts below it.
+	if slices.ContainsFunc(n.children, func(child *node) bool { return child.user == "" }) {
+		for above := n.now.parent; above != nil; above = above.now.parent {
+			for _, user := range deref(p.roles[above.account]).direct {
+				p.suspects[user] = true
+			}
+		}
+	}
 }
 
 func (p *planner) suspectMembers(account string) {
