@@ -6,8 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
-
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/job"
 	"github.com/slurmclient/slurm-client/internal/object"
@@ -17,31 +15,6 @@ import (
 
 // accountingLag is how long Wait gives accounting to tell the end of a purged job.
 const accountingLag = 2 * time.Minute
-
-// errNotYet asks pollJob for another try.
-var errNotYet = errors.New("not yet")
-
-// pollJob calls try, less and less often, until it neither says errNotYet nor meets an outage.
-func pollJob(ctx context.Context, try func() (*types.V0044Job, error)) (*types.V0044Job, error) {
-	backoff := wait.Backoff{Duration: 50 * time.Millisecond, Factor: 1.3, Jitter: 0.2, Steps: 100, Cap: 5 * time.Second}
-	for {
-		j, err := try()
-		if !errors.Is(err, errNotYet) && !errors.Is(err, ErrUnavailable) {
-			return j, err
-		}
-		select {
-		case <-time.After(backoff.Step()):
-			continue
-		case <-ctx.Done():
-		}
-		if errors.Is(err, errNotYet) {
-			return nil, ctx.Err()
-		}
-		e := slurmerr.Recast(err, ErrUnavailable, "%v, during an outage", ctx.Err())
-		e.Cause = ctx.Err()
-		return nil, e
-	}
-}
 
 // jobWaiter is one call of Wait.
 type jobWaiter struct {
@@ -60,7 +33,7 @@ func (j jobs) Wait(ctx context.Context, key types.ObjectKey) (*types.V0044Job, e
 	var ended *types.V0044Job
 	if err == nil {
 		w := &jobWaiter{c: j.c, key: k}
-		if ended, err = pollJob(ctx, func() (*types.V0044Job, error) { return w.look(ctx, key) }); w.giveUp != nil {
+		if ended, err = poll(ctx, func() (*types.V0044Job, error) { return w.look(ctx, key) }); w.giveUp != nil {
 			err = w.giveUp
 		}
 	}

@@ -2,11 +2,7 @@ package client
 
 import (
 	"context"
-	"errors"
 	"strings"
-	"time"
-
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
@@ -28,17 +24,16 @@ func (t nodes) Undrain(ctx context.Context, key types.ObjectKey, opts ...UpdateO
 }
 
 func (t nodes) WaitDrained(ctx context.Context, key types.ObjectKey) (*types.V0044Node, error) {
-	var n *types.V0044Node
-	pace := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 1.5, Jitter: 0.2, Steps: 20, Cap: 5 * time.Second}
-	err := pace.DelayFunc().Until(ctx, true, true, func(ctx context.Context) (done bool, err error) {
-		if n, err = t.Get(ctx, key); err == nil && !n.IsDraining() {
+	n, err := poll(ctx, func() (*types.V0044Node, error) {
+		n, err := t.Get(ctx, key)
+		if err == nil && !n.IsDraining() {
 			// A cache may be behind, and the caller is about to switch the node off.
 			n, err = t.Get(ctx, key, SkipCache)
 		}
-		if errors.Is(err, ErrUnavailable) {
-			return false, nil
+		if err == nil && n.IsDraining() {
+			return nil, errNotYet
 		}
-		return err == nil && !n.IsDraining(), err
+		return n, err
 	})
 	if err == nil && !n.IsDrained() {
 		err = slurmerr.New(ErrConflict, "the node is %v, and not set to drain", n.State)

@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -103,4 +104,12 @@ func TestAReplyWithoutItsListIsNeitherEmptyNorNotFound(t *testing.T) {
 		Is(t, Err(qos.List(t.Context())), client.ErrUnavailable)
 		Is(t, Err(qos.Get(t.Context(), "gpu")), client.ErrUnavailable)
 	}
+}
+
+func TestAnErrorsTextStaysShort(t *testing.T) {
+	body := `{"errors":[` + strings.Repeat(`{"error_number":9202,"description":"bad"},`, 999) + `{"error_number":9202}]}`
+	_, err := client.Qos(replying(t, 422, jsonType, body)).List(t.Context())
+	e, _ := errors.AsType[*client.Error](err)
+	Equal(t, len(e.Errors), 1000)
+	Equal(t, len(err.Error()) < 500 && strings.Contains(err.Error(), "and 990 more"), true)
 }

@@ -17,12 +17,13 @@ type Body struct {
 	data  []byte
 	write bool
 	token string
+	limit int64
 }
 
 // NewBody wraps the reply to a request that was sent with token. write says
-// whether the request changes anything.
-func NewBody(data []byte, write bool, token string) *Body {
-	b := &Body{data: data, write: write, token: token}
+// whether the request changes anything, and limit is the Source's.
+func NewBody(data []byte, write bool, token string, limit int64) *Body {
+	b := &Body{data: data, write: write, token: token, limit: limit}
 	b.Reset(data)
 	return b
 }

@@ -94,19 +94,14 @@ func (s *listSink[R, T]) Repeatable() bool { return s.seen == 0 || s.sieve == ni
 
 func (s *listSink[R, T]) Consume(src *Source) ([]byte, error) {
 	s.kept, s.seen = nil, 0
-	// A few bytes can stand for a large object, so the limit holds for the objects too.
-	most := max(src.Limit, 64<<20) / int64(reflect.TypeFor[T]().Size())
-	rest, err := split(src, s.isList, func(batch []T, share float64) error {
+	most := mostObjects(src.Limit, reflect.TypeFor[T]())
+	return split(src, s.isList, func(batch []T, share float64) error {
 		if s.seen += int64(len(batch)); s.seen > most {
 			return ErrTooLarge
 		}
 		s.keep(Sift(s.sieve, batch), share, most)
 		return nil
 	})
-	if err == nil && s.seen+int64(len(rest))/2 > most && s.seen+longestList(rest) > most {
-		return nil, ErrTooLarge
-	}
-	return rest, err
 }
 
 // keep adds a batch to the list. share is how much of the body is done, or 0 if that is unknown.
@@ -128,14 +123,4 @@ func (s *listSink[R, T]) isList(head []byte) bool {
 	empty := new(R)
 	ends := bytes.Repeat([]byte("}"), bytes.Count(head, []byte("{")))
 	return json.Unmarshal(slices.Concat(head, []byte("]"), ends), empty) == nil && *s.items(empty) != nil
-}
-
-// longestList counts the entries of a reply's longest list without keeping them.
-func longestList(reply []byte) (n int64) {
-	var lists map[string][]struct{}
-	_ = json.Unmarshal(reply, &lists) // keys that hold no list give errors, and are passed over
-	for _, list := range lists {
-		n = max(n, int64(len(list)))
-	}
-	return n
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/slurmclient/slurm-client/internal/slurmerr"
 	"github.com/slurmclient/slurm-client/types"
 )
 
@@ -28,7 +29,7 @@ func listJobs(body io.Reader, size int64, piece int, sieve *Sieve) (*jobsReply, 
 	return List(context.Background(), func(r *jobsReply) *[]types.V0044Job { return &r.Jobs }, sieve,
 		func(ctx context.Context) (*http.Response, error) {
 			rest, err := TakeSink(ctx).Consume(&Source{Body: body, Size: size, Limit: 64 << 20})
-			return &http.Response{StatusCode: http.StatusOK, Body: NewBody(rest, false, ""), Request: new(http.Request).WithContext(ctx)}, err
+			return &http.Response{StatusCode: http.StatusOK, Body: NewBody(rest, false, "", 64<<20), Request: new(http.Request).WithContext(ctx)}, err
 		})
 }
 
@@ -102,6 +103,18 @@ func TestSmallTextForHugeObjectsIsRefused(t *testing.T) {
 		body := `{"jobs":[` + strings.Repeat(job+",", 100_000) + "{}]}"
 		if _, err := listJobs(strings.NewReader(body), -1, 4096, nil); !errors.Is(err, ErrTooLarge) {
 			t.Errorf("%s: got %v", job, err)
+		}
+	}
+}
+
+func TestAWideReplyIsRefusedWhateverItsStatus(t *testing.T) {
+	text := []byte(`{"jobs":[` + strings.Repeat("{},", 100_000) + "{}]}")
+	for _, failure := range []*slurmerr.Error{nil, slurmerr.New(slurmerr.ErrUnavailable, "a 500")} {
+		body := NewBody(text, false, "", 64<<20)
+		body.Failure = failure
+		got, err := Decode[jobsReply](&http.Response{Body: body, Request: new(http.Request)}, nil)
+		if len(got.Jobs) > 0 || errors.Is(err, ErrTooLarge) == (failure != nil) || errors.Is(err, slurmerr.ErrUnavailable) == (failure == nil) {
+			t.Errorf("after %v, got %d jobs and the error %v", failure, len(got.Jobs), err)
 		}
 	}
 }

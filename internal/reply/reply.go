@@ -2,8 +2,10 @@
 package reply
 
 import (
+	"cmp"
 	"context"
 	"net/http"
+	"reflect"
 	"strings"
 
 	json "github.com/goccy/go-json"
@@ -57,6 +59,13 @@ func Decode[R any, P enveloped[R]](resp *http.Response, err error) (*R, error) {
 		return out, err
 	}
 	body := resp.Body.(*Body)
+	if body.tooWide(reflect.TypeFor[R]()) {
+		tooLarge := &slurmerr.Error{Message: ErrTooLarge.Error(), Cause: ErrTooLarge, StatusCode: resp.StatusCode}
+		if body.write {
+			tooLarge.Reason = slurmerr.ErrOutcomeUnknown
+		}
+		return out, cmp.Or(body.Failure, tooLarge)
+	}
 	decodeErr := json.Unmarshal(body.data, out)
 	if decodeErr != nil {
 		out = new(R)

@@ -139,8 +139,11 @@ func (e *Error) Error() string {
 // Said returns Slurm's own words in e.
 func Said(e *Error) string {
 	var said []string
-	for _, entry := range e.Errors {
-		said = append(said, fmt.Sprintf("%s (error %d)", join(entry.Description, entry.Error), entry.ErrorNumber))
+	for _, entry := range e.Errors[:min(len(e.Errors), 10)] {
+		said = append(said, fmt.Sprintf("%.1000s (error %d)", join(entry.Description, entry.Error), entry.ErrorNumber))
+	}
+	if more := len(e.Errors) - len(said); more > 0 {
+		said = append(said, fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(said, "; ")
 }

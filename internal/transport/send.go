@@ -37,7 +37,7 @@ func (t *Transport) send(ctx context.Context, x *exchange, to Endpoint) outcome 
 		out.retry = out.retry && (x.sink == nil || x.sink.Repeatable())
 		return out
 	}
-	body := reply.NewBody(data, x.write, x.token)
+	body := reply.NewBody(data, x.write, x.token, t.MaxReplyBytes)
 	resp.Body = body
 	out := outcome{resp: resp}
 	if resp.StatusCode != http.StatusOK {
