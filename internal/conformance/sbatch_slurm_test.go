@@ -140,7 +140,7 @@ func (r routes) compare(t *testing.T, line string) bool {
 	want, refusal := r.viaSbatch(t, script)
 	got, err := r.viaClient(t, script)
 	if errors.Is(err, client.ErrUnsupported) && r.Lacks(V44, err) {
-		return true
+		return refusal == nil || strings.Contains(line, "-segments") // which sbatch 24.11 lacks too
 	}
 	if r.Release() == "24.11" && changedSince2411.MatchString(line) {
 		t.Logf("not compared, as sbatch has changed: %s", line)
