@@ -91,13 +91,29 @@ func requestAllocation(ctx context.Context, c *restClient, d *api.V0044JobDescMs
 		j, err := find(all, err, func(j *types.V0044Job) bool { return j.ContainerId == *d.ContainerId })
 		if err != nil {
 			g.err = slurmerr.Recast(g.err, ErrOutcomeUnknown, "no job with the container_id %s could be found so far", *d.ContainerId)
-		} else if _, started := j.Started(); started {
-			g.id, g.err = j.JobId, nil
 		} else {
-			g.err = slurmerr.New(ErrConflict, "the resources are not free now: job %d is %s", j.JobId, j.BaseState())
+			g.settle(ctx, c, j)
+		}
+	case g.err == nil:
+		// Slurm queues a request that passes its partition's limits, although it was asked not to.
+		if j, err := getJob(ctx, c, idKey(g.id)); err == nil {
+			g.settle(ctx, c, j)
 		}
 	}
 	return g
+}
+
+// settle takes j for the grant if it has started, and otherwise leaves nothing in the queue.
+func (g *grant) settle(ctx context.Context, c *restClient, j *types.V0044Job) {
+	g.id, g.err = j.JobId, nil
+	if _, started := j.Started(); started {
+		return
+	}
+	err := g.giveBack(ctx, c)
+	g.id, g.err = 0, slurmerr.New(ErrConflict, "job %d did not start: the resources are not free now, or the partition does not allow so much", j.JobId)
+	if err != nil {
+		g.err = slurmerr.Recast(err, ErrOutcomeUnknown, "job %d did not start, and may still be queued", j.JobId)
+	}
 }
 
 // giveBack returns nil once nothing is allocated.

@@ -180,5 +180,11 @@ func (c *Cluster) startWaitingJobs() {
 
 func (c *Cluster) mayStart(j *jobRow, at time.Time) bool {
 	return !j.Hold && j.EligibleTime.Number <= at.Unix() && c.upPartition(j) != "" && c.dependencyMet(j) &&
-		int64(len(c.nodesFor(j))) >= j.NodeCount.Number
+		!c.overTimeLimit(j) && int64(len(c.nodesFor(j))) >= j.NodeCount.Number
+}
+
+// overTimeLimit reports whether a job asks for more time than its partition allows. Slurm lets it wait.
+func (c *Cluster) overTimeLimit(j *jobRow) bool {
+	p := c.jobPartition(c.upPartition(j))
+	return p != nil && p.Maximums.Time.Set && j.TimeLimit.Number > p.Maximums.Time.Number
 }

@@ -49,7 +49,9 @@ func (c *Cluster) allocateJob(r *request, req *api.V0044JobAllocReq) response {
 	if code != 0 {
 		return jobRefusal(code)
 	}
-	if j := rows[0]; !c.mayStart(j, time.Now()) || c.freeCPUs(c.nodesFor(j)) < j.Cpus.Number {
+	if j := rows[0]; c.overTimeLimit(j) {
+		return ok(payload{"job_id": j.JobId})
+	} else if !c.mayStart(j, time.Now()) || c.freeCPUs(c.nodesFor(j)) < j.Cpus.Number {
 		c.jobs.end(j, "FAILED", exitedWith(1), time.Now())
 		return jobRefusal(choose[int64](c.upPartition(j) == "", 2101, 2016))
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"testing"
 
+	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/client"
 	. "github.com/slurmclient/slurm-client/internal/testenv"
 )
@@ -28,6 +29,22 @@ func TestJobAllocate(t *testing.T) {
 	Is(t, Err(l.jobs.Allocate(ctx, l.complete(jobDesc{Immediate: new(false)}))), client.ErrUnsupported)
 	Is(t, Err(l.jobs.Allocate(ctx, l.complete(jobDesc{UserId: new("alice"), GroupId: new("alice")}))), client.ErrInvalid)
 	Equal(t, l.selected(client.MatchingFields{"name": name, "state": "PENDING"}), nil)
+}
+
+func TestJobAllocateOverThePartitionsTimeLimit(t *testing.T) {
+	l, name := newJobLab(t), Name("short")
+	if l.Real() {
+		l.Run("scontrol", "create", "PartitionName="+name, "Nodes=n0", "MaxTime=10")
+		t.Cleanup(func() { l.Run("scontrol", "delete", "PartitionName="+name) })
+	} else {
+		short := partitionNamed(name)
+		short.Nodes.Configured, short.Maximums.Time = "n0", api.Uint32(10)
+		OK(t, l.Fake.Add(short))
+	}
+	l.awaitIdle()
+	_, err := l.jobs.Allocate(t.Context(), l.complete(jobDesc{Name: &name, Partition: &name, TimeLimit: api.Uint32(60)}))
+	Is(t, err, client.ErrConflict)
+	Equal(t, l.states(l.selected(client.MatchingFields{"name": name})...), []string{"CANCELLED"})
 }
 
 func TestJobAllocateCutShort(t *testing.T) {
