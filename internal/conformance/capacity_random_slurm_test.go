@@ -111,6 +111,9 @@ func (w *fitWalk) upset() {
 	case 1:
 		Must(nodes.Undrain(w.t.Context(), types.ObjectKey(node)))(w.t)
 	default:
+		if !w.Has(V43) { // TestCapacityFigures checks the refusal
+			return
+		}
 		_, err := reserveNodes(w.jobLab, node, pick(w.r, 0, 0, 15*time.Minute, time.Hour), func(r *api.V0044ReservationDescMsg) {
 			r.Partition, r.Flags = &w.partitions[0], pick(w.r, nil, []api.V0044ReservationDescMsgFlags{"IGNORE_JOBS"},
 				[]api.V0044ReservationDescMsgFlags{"IGNORE_JOBS", "DAILY"})

@@ -49,6 +49,7 @@ func reserveNodes(l *jobLab, node string, startIn time.Duration, edit func(*api.
 		edit(&req)
 	}
 	r, err := client.Reservations(l.Client).Create(l.t.Context(), req)
+	l.Needs(l.t, V43, err)
 	if r != nil {
 		l.DeleteLater(r)
 	}
