@@ -114,7 +114,8 @@ func (b *killBatch) addKeys(ctx context.Context, c *restClient, keys []types.Obj
 		hasSiblings[rows[i].RecordID()] = rows[i].GetKey() != rows[i].JobKey()
 	}
 	for i, k := range parsed {
-		if !hasSiblings[k.ID] || k.Form == job.Task && !b.options.WholeJob {
+		// A component is always read: for 43+1 Slurm cancels job 44, whatever that is.
+		if k.Form != job.Component && (!hasSiblings[k.ID] || k.Form == job.Task && !b.options.WholeJob) {
 			b.targets = append(b.targets, k.String())
 			continue
 		}

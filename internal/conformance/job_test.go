@@ -230,7 +230,11 @@ func TestJobDeleteMany(t *testing.T) {
 		Is(t, Err(l.jobs.DeleteMatching(ctx, filter)), client.ErrInvalid)
 	}
 	OK(t, l.jobs.DeleteMany(ctx, nil))
-	Equal(t, l.states(a), []string{"PENDING"})
+	for _, part := range jobKeys(a+"+0", a+"+1", a+"_0", array+"+1", het+"+2", het+"_1") {
+		Is(t, l.jobs.DeleteMany(ctx, jobKeys(part)), client.ErrNotFound)
+		Is(t, l.jobs.DeleteMany(ctx, jobKeys(part), client.WholeJob), client.ErrNotFound)
+	}
+	Equal(t, l.states(a, b, het), []string{"PENDING", "PENDING", "PENDING"})
 
 	err := l.jobs.DeleteMany(ctx, jobKeys(a, b, b, array+"_2", het, "9999999"))
 	Is(t, err, client.ErrPartial)
