@@ -6,8 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/selection"
-
+	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/job"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 	"github.com/slurmclient/slurm-client/types"
@@ -67,7 +66,7 @@ func checkNarrow(o ListOptions) error {
 			continue
 		}
 		for _, r := range selector.Requirements() {
-			if tests++; r.Value == "" && r.Operator != selection.NotEquals {
+			if tests++; r.Value == "" {
 				return slurmerr.Invalid(r.Field, "the filter's value is empty; use Matching if that is meant")
 			}
 		}
@@ -152,16 +151,30 @@ func (b *killBatch) send(ctx context.Context, c *restClient) error {
 		if err != nil {
 			return err
 		}
-		for _, s := range statuses {
-			gone := s.Error.Code == jobMissing || s.Error.Code == jobDone
-			if err := killError(s, b.options); err == nil {
-				b.reached = true
-			} else if !gone || !b.listed {
-				b.fail(s.StepId, err)
-			}
-		}
+		b.judge(statuses)
 	}
 	return b.result()
+}
+
+func (b *killBatch) judge(statuses api.V0044KillJobsRespMsg) {
+	// Some tasks of a whole array will have ended, or not begun.
+	reachedWhole := map[string]bool{}
+	for _, s := range statuses {
+		if s.Error.Code == 0 && b.options.WholeJob {
+			reachedWhole[job.Leading(s.StepId)] = true
+		}
+	}
+	for _, s := range statuses {
+		gone := s.Error.Code == jobMissing || s.Error.Code == jobDone
+		idle := s.Error.Code == jobPending || s.Error.Code == jobDone
+		switch err := killError(s, b.options); {
+		case err == nil:
+			b.reached = true
+		case gone && b.listed, idle && reachedWhole[job.Leading(s.StepId)]:
+		default:
+			b.fail(s.StepId, err)
+		}
+	}
 }
 
 func (b *killBatch) result() error {

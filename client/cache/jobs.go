@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/slurmclient/slurm-client/client"
+	"github.com/slurmclient/slurm-client/internal/job"
 	"github.com/slurmclient/slurm-client/types"
 )
 
@@ -54,12 +55,7 @@ func differs(job *types.V0044Job, row *types.V0044JobState, recounted bool) bool
 
 // recordOf returns the job id that "39_2" or "44+1" begins with. In a list of
 // states that is the record's own id; elsewhere it is the array's or the leader's.
-func recordOf(id string) types.ObjectKey {
-	if i := strings.IndexAny(id, "_+"); i >= 0 {
-		id = id[:i]
-	}
-	return types.ObjectKey(id)
-}
+func recordOf(id string) types.ObjectKey { return types.ObjectKey(job.Leading(id)) }
 
 // isRecord tells the keys that lists have. A task that waits in its array's
 // record can be read as "37_2", but is no object of its own.

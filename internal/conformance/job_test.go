@@ -226,6 +226,7 @@ func TestJobDeleteMany(t *testing.T) {
 	for _, filter := range []client.ListOption{
 		nil, client.SkipCache, client.MatchingFields{}, client.MatchingFields{"name": ""}, client.MatchingFields{"state": "BOGUS"},
 		client.MatchingFields{"nosuch": "x"}, client.MatchingSelector(fields.Everything()),
+		client.MatchingSelector(fields.OneTermNotEqualSelector("user", "")),
 	} {
 		Is(t, Err(l.jobs.DeleteMatching(ctx, filter)), client.ErrInvalid)
 	}
@@ -247,6 +248,16 @@ func TestJobDeleteMany(t *testing.T) {
 	Equal(t, jobKeys(Must(l.jobs.DeleteMatching(ctx, client.MatchingFields{"name": name}))(t)...), jobKeys(c, d))
 	Equal(t, Must(l.jobs.DeleteMatching(ctx, client.MatchingFields{"name": name}))(t), nil)
 	Equal(t, l.states(c, d, other), []string{"CANCELLED", "CANCELLED", "PENDING"})
+}
+
+func TestJobDeleteManySignalsAnArrayThatHasPartlyStarted(t *testing.T) {
+	l, ctx := newJobLab(t), t.Context()
+	array, waiting := l.submit(jobDesc{Array: new("1-3%1")}), l.submit(jobDesc{Hold: new(true), Array: new("1-2")})
+	l.start(array + "_1")
+	OK(t, l.jobs.DeleteMany(ctx, jobKeys(array), client.WholeJob, client.Signal("CONT")))
+	err := l.jobs.DeleteMany(ctx, jobKeys(array, waiting), client.WholeJob, client.Signal("CONT"))
+	Is(t, err, client.ErrPartial)
+	Equal(t, fieldsNamedBy(err), []string{string(waiting)})
 }
 
 // v0.0.42 shows the paths expanded, which must not read as a partial update.

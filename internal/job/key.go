@@ -54,6 +54,14 @@ func (k Key) String() string {
 	return Text(k.ID) + string(k.Form) + Text(k.Index)
 }
 
+// Leading returns the id that text such as "37_[2-4]" or "43+1" begins with.
+func Leading(text string) string {
+	if at := strings.IndexAny(text, "_+"); at >= 0 {
+		return text[:at]
+	}
+	return text
+}
+
 // Text returns an id in decimal.
 func Text(id int64) string { return strconv.FormatInt(id, 10) }
 
