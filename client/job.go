@@ -51,7 +51,8 @@ type JobInterface interface {
 	//
 	// The id of an array or of a heterogeneous job waits for all its parts, and
 	// returns one that did not succeed if there is any. Of a job that the
-	// controller has purged, it returns what accounting knows.
+	// controller has purged, in whole or in part, it returns what accounting knows,
+	// or [ErrUnavailable] once accounting has been down for two minutes.
 	Wait(ctx context.Context, key types.ObjectKey) (*types.V0044Job, error)
 
 	// Allocate takes resources without a script, as salloc --immediate does; Delete

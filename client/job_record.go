@@ -157,6 +157,9 @@ func jobRecordQuery(o ListOptions) *api.SlurmdbV0044GetJobsParams {
 		// Without these, Slurm hides jobs that were never eligible, and cuts times to the window.
 		UsageTimeAsSubmitTime: new("true"), DisableTruncateUsageTime: new("true"), ShowDuplicates: new("true"),
 	}
+	if leader := o.exactly("het_job_id"); leader != "" {
+		query.Step, query.WholeHetjob = &leader, new("true")
+	}
 	var state types.V0044JobRecord
 	state.State.Current = []api.V0044JobStateCurrent{api.V0044JobStateCurrent(strings.ToUpper(o.exactly("state")))}
 	switch {

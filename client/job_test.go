@@ -194,6 +194,15 @@ func TestJobWait(t *testing.T) {
 			OK(t, cluster.FinishJob("1_2", 0))
 			Equal(t, after(time.Minute), "1 FAILED")
 		})
+		run("a failed task that was purged, while accounting is down", "1-2", func(t *testing.T, cluster *fake.Cluster, c client.Client) {
+			OK(t, errors.Join(cluster.FinishJob("1_1", 1), cluster.PurgeJob("1_1"), cluster.FinishJob("1_2", 0)))
+			cluster.Stop(fake.Slurmdbd)
+			Equal(t, waitInBackground(t, c, "1")(time.Hour), "unavailable")
+			after := waitInBackground(t, c, "1")
+			Equal(t, after(time.Minute), "waiting")
+			cluster.Start(fake.Slurmdbd)
+			Equal(t, after(time.Minute), "1 FAILED")
+		})
 		run("a task cancelled before it starts", "1-3", func(t *testing.T, _ *fake.Cluster, c client.Client) {
 			after := waitInBackground(t, c, "1_2")
 			Equal(t, after(time.Minute), "waiting")
@@ -232,6 +241,8 @@ func TestJobRecordFiltersGoToTheServer(t *testing.T) {
 		client.MatchingFields{"user": "alice", "account": "physics", "qos": "normal", "state": "failed"}))(t)
 	Equal(t, query, "account=physics&disable_truncate_usage_time=true&end_time=4294967293&qos=1&show_duplicates=true"+
 		"&start_time=100&state=FAILED&usage_time_as_submit_time=true&users=alice")
+	Must(client.JobRecords(c).List(t.Context(), client.MatchingFields{"het_job_id": "43"}))(t)
+	Equal(t, query, "disable_truncate_usage_time=true&show_duplicates=true&start_time=1&step=43&usage_time_as_submit_time=true&whole_hetjob=true")
 }
 
 func TestJobAllocateThatCannotBeGivenBack(t *testing.T) {

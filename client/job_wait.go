@@ -22,8 +22,8 @@ type jobWaiter struct {
 	key job.Key
 	// last is the job as the controller last showed it.
 	last *types.V0044Job
-	// purged is when the controller first lacked the job.
-	purged time.Time
+	// asked is when accounting first failed to tell what the controller cannot.
+	asked time.Time
 	// giveUp is why accounting did not answer in time.
 	giveUp error
 }
@@ -101,6 +101,9 @@ func (w *jobWaiter) withPurgedParts(ctx context.Context, j *types.V0044Job) (*ty
 		return j, nil
 	}
 	records, err := JobRecords(w.c).List(ctx, siblingsOf(j), SkipCache)
+	if errors.Is(err, ErrUnavailable) {
+		return w.awaitAccounting(err, "the job has ended, but accounting has not told whether a purged part of it failed")
+	}
 	if err != nil { // a site need not have accounting
 		return result(j, ctx.Err())
 	}
@@ -111,9 +114,6 @@ func (w *jobWaiter) withPurgedParts(ctx context.Context, j *types.V0044Job) (*ty
 }
 
 func (w *jobWaiter) lookInAccounting(ctx context.Context, key types.ObjectKey) (*types.V0044Job, error) {
-	if w.purged.IsZero() {
-		w.purged = time.Now()
-	}
 	record, err := JobRecords(w.c).Get(ctx, key, SkipCache)
 	switch {
 	case err == nil && record.IsFinished():
@@ -129,10 +129,19 @@ func (w *jobWaiter) lookInAccounting(ctx context.Context, key types.ObjectKey) (
 		return nil, slurmerr.New(ErrNotFound, "the controller does not know the job, and the server has no accounting")
 	case err != nil && !errors.Is(err, ErrUnavailable):
 		return nil, err
-	case time.Since(w.purged) < accountingLag:
+	}
+	return w.awaitAccounting(err, "the controller does not know the job, and accounting has not told its end")
+}
+
+// awaitAccounting asks for another try until accountingLag has passed. err may be nil.
+func (w *jobWaiter) awaitAccounting(err error, unknown string) (*types.V0044Job, error) {
+	if w.asked.IsZero() {
+		w.asked = time.Now()
+	}
+	if time.Since(w.asked) < accountingLag {
 		return nil, cmp.Or(err, errNotYet)
 	}
-	w.giveUp = slurmerr.Recast(cmp.Or[error](err, &Error{}), ErrUnavailable, "the controller does not know the job, and accounting has not told its end")
+	w.giveUp = slurmerr.Recast(cmp.Or[error](err, &Error{}), ErrUnavailable, "%s", unknown)
 	return nil, nil
 }
 

@@ -133,7 +133,11 @@ func (c *Cluster) listJobRecords(r *request) response {
 		}
 		q.Set("qos", *qos.Name)
 	}
-	return foundJobRecords(c.jobs.runsOf(slices.Sorted(maps.Keys(c.jobs.records))), recordFilter(q))
+	ids := slices.Sorted(maps.Keys(c.jobs.records))
+	if k, err := job.ParseKey(q.Get("step")); err == nil {
+		ids = choose(q.Get("whole_hetjob") == "true", c.jobs.idsOf(k), c.jobs.recordIDs(k))
+	}
+	return foundJobRecords(c.jobs.runsOf(ids), recordFilter(q))
 }
 
 func recordFilter(q url.Values) func(*types.V0044JobRecord) bool {

@@ -105,6 +105,11 @@ func TestTemplatesRun(t *testing.T) {
 			slices.Sort(got)
 			status, _ := ended.ExitStatus()
 			Equal(t, []any{got, status}, []any{c.want, c.status})
+			if leader := ended.HetJobId; leader.Number > 0 { // accounting learns of components only as they start
+				Eventually(t, "the components' records", func() bool {
+					return len(Must(client.JobRecords(e.Client).List(ctx, client.MatchingFields{"het_job_id": leader.String()}))(t).Items) == 3
+				})
+			}
 		})
 	}
 }
