@@ -26,7 +26,8 @@
 //   - An object never goes back to an older state, however replies overtake each other.
 //   - A Get that finds nothing in memory asks the server.
 //   - While polls fail, reads serve the last state for MaxStaleness and then fail
-//     with [client.ErrUnavailable]. An outage never makes an object disappear.
+//     with [client.ErrUnavailable], or [client.ErrUnauthorized] if the token is
+//     refused. An outage never makes an object disappear.
 //   - A call made with auth.AsUser goes to the server, and its answer is not kept.
 //     The cache cannot see a token that a provider picks from the context.
 //   - Before [Cache.Start], a read that finds its kind due for a poll makes that

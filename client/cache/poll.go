@@ -2,6 +2,7 @@ package cache
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"time"
 
@@ -107,6 +108,9 @@ func (s *store) tooStale() error {
 	age := time.Since(p.ended).Round(time.Millisecond)
 	if p.failure == nil {
 		return slurmerr.New(client.ErrUnavailable, format+", and its poll has had no reply yet", age)
+	}
+	if errors.Is(p.failure, client.ErrUnauthorized) { // no outage, which callers would sit out
+		return slurmerr.Recast(p.failure, client.ErrUnauthorized, format, age)
 	}
 	return slurmerr.Recast(p.failure, client.ErrUnavailable, format, age)
 }

@@ -198,6 +198,19 @@ func TestOutage(t *testing.T) {
 	}
 }
 
+func TestTokenExpires(t *testing.T) {
+	test(t, func(r *rig) {
+		OK(r.t, r.Fake.Add(&types.V0044Job{}))
+		r.cached = cache.New(r.As("alice"), cache.Options{}) // for an hour
+		r.start(r.ctx)
+		ctx, cancel := context.WithTimeout(r.ctx, 2*time.Hour)
+		defer cancel()
+		Is(r.t, Err(client.Jobs(r.cached).Wait(ctx, "1")), client.ErrUnauthorized)
+		Is(r.t, Err(client.Jobs(r.cached).List(ctx)), client.ErrUnauthorized)
+		Is(r.t, cache.Handle(ctx, r.cached, cache.Handler[*types.V0044Job]{}), client.ErrUnauthorized)
+	})
+}
+
 func TestHungPoll(t *testing.T) {
 	started(t, func(r *rig) {
 		r.qos()
