@@ -18,9 +18,6 @@ import (
 	"github.com/slurmclient/slurm-client/types"
 )
 
-// maxComponents is Slurm's limit for a heterogeneous job.
-const maxComponents = 128
-
 type submitReply struct {
 	reply.Envelope
 	JobID   int64  `json:"job_id"`
@@ -119,8 +116,8 @@ func checkComponents(req *api.V0044JobSubmitReq) error {
 	case len(req.Jobs) == 0:
 	case len(field.Set(&req.Job)) > 0:
 		return slurmerr.Invalid("job", "cannot be set together with the components of a heterogeneous job")
-	case len(req.Jobs) > maxComponents:
-		return slurmerr.Invalid("jobs", "a heterogeneous job has at most %d components", maxComponents)
+	case len(req.Jobs) > jobdesc.MaxComponents:
+		return slurmerr.Invalid("jobs", "a heterogeneous job has at most %d components", jobdesc.MaxComponents)
 	}
 	for i, d := range jobdesc.Components(req) {
 		if err := checkComponent(d, len(req.Jobs) > 0); err != nil {

@@ -2,12 +2,10 @@ package jobtemplate
 
 import (
 	"context"
-	"regexp"
-	"strconv"
-	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/client"
+	"github.com/slurmclient/slurm-client/internal/job"
 	"github.com/slurmclient/slurm-client/types"
 )
 
@@ -49,30 +47,13 @@ func weight(ctx context.Context, c client.Client, j *types.V0044Job) (int, error
 	if j.ArrayTaskString == "" {
 		return 1, nil
 	}
-	if n, ok := countTasks(j.ArrayTaskString); ok {
-		return n, nil
+	if n, ok := job.Tasks(j.ArrayTaskString).Count(); ok {
+		return int(n), nil
 	}
 	// Slurm cuts a long list of tasks short, but has a row of state for each.
-	rows, err := client.JobStates(c).List(ctx, client.MatchingFields{"id": strconv.FormatInt(j.JobId, 10)})
+	rows, err := client.JobStates(c).List(ctx, client.MatchingFields{"id": job.Text(j.JobId)})
 	if err != nil {
 		return 0, err
 	}
 	return len(rows.Items), nil
-}
-
-var taskRange = regexp.MustCompile(`^(\d{1,7})(?:-(\d{1,7})(?::([1-9]\d{0,6}))?)?(?:%\d+)?$`)
-
-// countTasks reads a list such as "1,4-9:2%3".
-func countTasks(list string) (n int, ok bool) {
-	for part := range strings.SplitSeq(list, ",") {
-		m := taskRange.FindStringSubmatch(part)
-		if m == nil {
-			return 0, false
-		}
-		from, _ := strconv.Atoi(m[1])
-		to, _ := strconv.Atoi(m[2])
-		step, _ := strconv.Atoi(m[3])
-		n += max(to-from, 0)/max(step, 1) + 1
-	}
-	return n, true
 }

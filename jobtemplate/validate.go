@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/jobdesc"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 	"github.com/slurmclient/slurm-client/sbatch"
 	"github.com/slurmclient/slurm-client/types"
@@ -18,7 +19,7 @@ import (
 
 const (
 	// maxTasks and maxReplicas are Slurm's most components of a job, and tasks of an array.
-	maxTasks      = 128
+	maxTasks      = jobdesc.MaxComponents
 	maxReplicas   = 4_000_000
 	maxRetries    = 1000
 	maxParameters = 1000

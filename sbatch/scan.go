@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/slurmclient/slurm-client/internal/jobdesc"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 )
 
 const (
-	// maxComponents is the most that slurmctld takes in a heterogeneous job.
-	maxComponents = 128
 	// foreignReach is how many commands into a script sbatch looks for #PBS and #BSUB lines.
 	foreignReach = 100
 	spaces       = " \t\v\f\r\n"
@@ -72,8 +71,8 @@ func scan(script string) ([][]word, error) {
 			case len(texts) > 1:
 				// sbatch silently drops the rest of such a line.
 				return nil, errorAt(n, "%s separates components, and must be alone on its line", text)
-			case len(groups) == maxComponents:
-				return nil, errorAt(n, "a heterogeneous job has at most %d components", maxComponents)
+			case len(groups) == jobdesc.MaxComponents:
+				return nil, errorAt(n, "a heterogeneous job has at most %d components", jobdesc.MaxComponents)
 			default:
 				groups = append(groups, nil)
 			}

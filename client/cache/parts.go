@@ -1,9 +1,6 @@
 package cache
 
 import (
-	"strconv"
-	"strings"
-
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/job"
 	"github.com/slurmclient/slurm-client/types"
@@ -37,42 +34,12 @@ func (s *store) resolve(key types.ObjectKey) (*entry, types.Object) {
 	}
 	k, _ := job.ParseKey(key)
 	id := recordOf(string(key))
-	if shared := s.job(id); k.Form == job.Task && shared != nil && waits(shared.ArrayTaskString, k.Index) {
+	if shared := s.job(id); k.Form == job.Task && shared != nil && job.Tasks(shared.ArrayTaskString).Has(k.Index) {
 		task := *shared
 		task.ArrayTaskId = api.Uint32(k.Index)
 		return s.entries[id], &task
 	}
 	return nil, nil
-}
-
-// waits reports whether a list of tasks, such as "1,4-9:2%3", is known to hold one.
-// Slurm cuts a long list short with "...", and the range that this ends holds none.
-func waits(tasks string, task int64) bool {
-	tasks, _, _ = strings.Cut(tasks, "%")
-	for part := range strings.SplitSeq(tasks, ",") {
-		part, stepText, stepped := strings.Cut(part, ":")
-		firstText, lastText, ranged := strings.Cut(part, "-")
-		first, last, step := number(firstText), number(lastText), number(stepText)
-		if !ranged {
-			last = first
-		}
-		if !stepped {
-			step = 1
-		}
-		if first >= 0 && step > 0 && first <= task && task <= last && (task-first)%step == 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// number returns -1 for text that is none.
-func number(text string) int64 {
-	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil {
-		return -1
-	}
-	return n
 }
 
 // putPart is put for the answer to a part's key.

@@ -11,6 +11,9 @@ import (
 	api "github.com/slurmclient/slurm-client/api/v0044"
 )
 
+// MaxComponents is Slurm's limit for a heterogeneous job.
+const MaxComponents = 128
+
 // Components returns the descriptions in req: one, or each of a heterogeneous job.
 func Components(req *api.V0044JobSubmitReq) []*api.V0044JobDescMsg {
 	if len(req.Jobs) == 0 {
