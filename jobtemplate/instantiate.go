@@ -92,7 +92,7 @@ func (t *JobTemplate) describe(task *Task) (api.V0044JobDescMsg, error) {
 	s := &t.Spec
 	job := api.V0044JobDescMsg{
 		Name: new(t.Name), Comment: new(t.mark()),
-		Partition: optional(s.Queue), Qos: optional(s.QoS), Account: optional(s.Account),
+		Partition: optional(s.Queue), Qos: optional(s.Qos), Account: optional(s.Account),
 		Tasks: new(int64(*task.Replicas)),
 		// Without retries, not even the loss of a node runs a script twice.
 		Requeue: new(s.Retries > 0),

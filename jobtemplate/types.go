@@ -32,7 +32,7 @@ type JobTemplate struct {
 type Spec struct {
 	// Queue is the partition, or several with commas between them.
 	Queue   string `json:"queue,omitempty" yaml:"queue"`
-	QoS     string `json:"qos,omitempty" yaml:"qos"`
+	Qos     string `json:"qos,omitempty" yaml:"qos"`
 	Account string `json:"account,omitempty" yaml:"account"`
 	// RunningEstimate becomes the time limit, rounded up to minutes. It covers all retries.
 	RunningEstimate Duration `json:"runningEstimate,omitzero" yaml:"runningEstimate"`

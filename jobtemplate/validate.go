@@ -65,7 +65,7 @@ func (v *validator) add(errs ...*field.Error) { v.errs = append(v.errs, errs...)
 
 func (v *validator) spec(at *field.Path, s *Spec) {
 	v.text(at.Child("queue"), s.Queue)
-	v.text(at.Child("qos"), s.QoS)
+	v.text(at.Child("qos"), s.Qos)
 	v.text(at.Child("account"), s.Account)
 	v.duration(at.Child("runningEstimate"), s.RunningEstimate)
 	v.count(at.Child("retries"), s.Retries, 0, maxRetries)

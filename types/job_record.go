@@ -57,6 +57,11 @@ func (r *V0044JobRecord) states() jobStates[api.V0044JobStateCurrent] { return r
 // BaseState is [V0044Job.BaseState].
 func (r *V0044JobRecord) BaseState() api.V0044JobStateCurrent { return r.states().base() }
 
+// HasState is [V0044Job.HasState].
+func (r *V0044JobRecord) HasState(states ...api.V0044JobStateCurrent) bool {
+	return r.states().hasAny(states...)
+}
+
 // IsFinished is [V0044Job.IsFinished].
 func (r *V0044JobRecord) IsFinished() bool { return r.states().finished() }
 

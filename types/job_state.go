@@ -79,6 +79,9 @@ func (s *V0044JobState) HasState(states ...api.V0044JobInfoJobState) bool {
 // IsFinished is [V0044Job.IsFinished].
 func (s *V0044JobState) IsFinished() bool { return s.states().finished() }
 
+// IsSuccessful is [V0044Job.IsSuccessful].
+func (s *V0044JobState) IsSuccessful() bool { return s.states().succeeded() }
+
 func (*V0044JobState) selectableFields() fieldTable { return jobStateFields }
 
 var jobStateFields = fieldTable{

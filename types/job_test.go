@@ -41,6 +41,14 @@ func TestJobOutcome(t *testing.T) {
 		}
 		status, ok := j.ExitStatus()
 		Equal(t, fmt.Sprintf("%s %v %v %v %d %v", j.BaseState(), j.StateFlags(), j.IsFinished(), j.IsSuccessful(), status, ok), c.want)
+
+		row, record := &types.V0044JobState{}, &types.V0044JobRecord{}
+		for _, s := range j.JobState {
+			row.State, record.State.Current = append(row.State, s), append(record.State.Current, api.V0044JobStateCurrent(s))
+		}
+		want := []bool{j.IsFinished(), j.IsSuccessful(), j.HasState("FAILED")}
+		Equal(t, []bool{row.IsFinished(), row.IsSuccessful(), row.HasState("FAILED")}, want)
+		Equal(t, []bool{record.IsFinished(), record.IsSuccessful(), record.HasState("FAILED")}, want)
 	}
 }
 
