@@ -128,8 +128,8 @@ func hideExpandedIDs(both ...*submitted) {
 	for _, s := range both {
 		for i := 0; s != nil && i < len(s.Records); i++ {
 			j := &s.Records[i]
-			hide := strings.NewReplacer(fmt.Sprint(j.JobId), "ID")
-			j.StandardOutput, j.StandardError = hide.Replace(j.StandardOutput), hide.Replace(j.StandardError)
+			hide := func(path string) string { return strings.Replace(path, fmt.Sprint(j.JobId), "ID", 1) }
+			j.StandardOutput, j.StandardError = hide(j.StandardOutput), hide(j.StandardError)
 		}
 	}
 }
