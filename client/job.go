@@ -43,7 +43,7 @@ type JobInterface interface {
 	// It needs API v0.0.45, which came with Slurm 26.05, and is otherwise [ErrUnsupported].
 	Requeue(ctx context.Context, key types.ObjectKey, opts ...UpdateOption) (*types.V0044Job, error)
 	// Signal sends a signal to a job's script and steps. It is [ErrConflict]
-	// unless the job is running or, with WholeJob, some part of it is.
+	// unless the job is running or, with WholeJob, some part of it is. KILL cancels.
 	Signal(ctx context.Context, key types.ObjectKey, signal Signal, opts ...DeleteOption) error
 
 	// Wait returns the job once it is finished, however it ended; ask the result

@@ -20,8 +20,15 @@ var fixedJobFields = []string{
 	"account_gather_frequency", "allocation_node_list", "allocation_node_port", "argv", "batch_features", "container",
 	"container_id", "cpu_binding", "cpu_binding_flags", "cpu_frequency", "crontab", "distribution", "distribution_plane_size",
 	"environment", "group_id", "hetjob_group", "immediate", "kill_warning_delay", "kill_warning_flags", "kill_warning_signal",
-	"memory_binding", "memory_binding_type", "open_mode", "overcommit", "profile", "reserve_ports", "rlimits", "script",
-	"segment_size", "selinux_context", "spank_environment", "user_id", "x11", "x11_magic_cookie", "x11_target_host", "x11_target_port",
+	"memory_binding", "memory_binding_type", "minimum_boards_per_node", "minimum_sockets_per_board", "open_mode", "overcommit",
+	"profile", "reserve_ports", "rlimits", "script", "segment_size", "selinux_context", "spank_environment", "tasks_per_board",
+	"tasks_per_core", "user_id", "x11", "x11_magic_cookie", "x11_target_host", "x11_target_port",
+}
+
+// isFixedJobFlag reports whether Slurm ignores a flag in an update.
+func isFixedJobFlag(f api.V0044JobDescMsgFlags) bool {
+	return f != api.V0044JobDescMsgFlagsJOBACCRUETIMERESET && f != api.V0044JobDescMsgFlagsEXPEDITEDREQUEUE &&
+		f != api.V0044JobDescMsgFlagsSIBLINGCLUSTERUPDATEONLY
 }
 
 func updateJob(ctx context.Context, c *restClient, stored *types.V0044Job, req *api.V0044JobDescMsg, o UpdateOptions) (w written[types.V0044Job], err error) {
@@ -52,7 +59,9 @@ func prepareJobUpdate(stored *types.V0044Job, req *api.V0044JobDescMsg) error {
 			*nodes = []string{""} // Slurm ignores an empty list
 		}
 	}
-	switch {
+	switch fixed := slices.IndexFunc(req.Flags, isFixedJobFlag); {
+	case fixed >= 0:
+		return slurmerr.Invalid("flags", "Slurm cannot set %s once the job is submitted", req.Flags[fixed])
 	case req.MailType != nil && len(req.MailType) == 0 && len(stored.MailType) > 0:
 		return slurmerr.Invalid("mail_type", "the REST API cannot empty it")
 	case req.Array != nil && (stored.ArrayJobId.Number == 0 || *req.Array == "" || strings.Trim(*req.Array, "0123456789") != ""):

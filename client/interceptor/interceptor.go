@@ -19,7 +19,8 @@ type Funcs struct {
 	Delete func(ctx context.Context, c client.Client, obj types.Object, opts ...client.DeleteOption) error
 }
 
-// NewClient returns c with funcs around its verbs. Calls through API pass by them.
+// NewClient returns c with funcs around its verbs. They do not see calls through API, nor
+// those that are no verb on one object, such as DeleteMany, UpdateMany and Reconfigure.
 func NewClient(c client.Client, funcs Funcs) client.Client { return intercepted{c, funcs} }
 
 type intercepted struct {

@@ -213,6 +213,21 @@ func TestJobListIfChanged(t *testing.T) {
 	Equal(t, list.Items[0].Comment, "changed")
 }
 
+func TestJobUpdateRefusesWhatSlurmWouldIgnore(t *testing.T) {
+	l, one := newJobLab(t), new(int64(1))
+	key := l.held()
+	for name, d := range map[string]jobDesc{
+		"flags":          {Flags: []api.V0044JobDescMsgFlags{"KILL_INVALID_DEPENDENCY"}},
+		"tasks_per_core": {TasksPerCore: one}, "tasks_per_board": {TasksPerBoard: one},
+		"minimum_boards_per_node": {MinimumBoardsPerNode: one}, "minimum_sockets_per_board": {MinimumSocketsPerBoard: one},
+	} {
+		err := Err(l.jobs.Update(t.Context(), key, d))
+		Is(t, err, client.ErrInvalid)
+		Equal(t, fieldsNamedBy(err), []string{name})
+	}
+	Must(l.jobs.Update(t.Context(), key, jobDesc{Flags: []api.V0044JobDescMsgFlags{"JOB_ACCRUE_TIME_RESET"}}))(t)
+}
+
 func TestJobDeleteMany(t *testing.T) {
 	l, ctx := newJobLab(t), t.Context()
 	name := Name("many")
