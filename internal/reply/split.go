@@ -40,6 +40,8 @@ type splitter[T any] struct {
 	size int
 	// opening is how each object starts.
 	opening []byte
+	// stride is the length of the first object, which tells about how many a piece holds.
+	stride int
 	// queue holds the pieces being decoded, in order.
 	queue      []*piece[T]
 	spare, all []*piece[T]
@@ -68,6 +70,9 @@ func split[T any](src *Source, isList func(head []byte) bool, emit func(batch []
 	}
 	head := bytes.Clone(start[1])
 	s.opening, first.text = bytes.Clone(start[2]), slices.Delete(first.text, 0, len(head)-1)
+	if _, rest, ok := bytes.Cut(first.text, s.opening); ok {
+		s.stride = bytes.Index(rest, s.opening) + len(s.opening)
+	}
 	rest, err := s.run(first)
 	if err != nil {
 		return nil, err
@@ -154,7 +159,9 @@ func (s *splitter[T]) cut(p *piece[T], comma int) *piece[T] {
 	go func() {
 		defer close(p.done)
 		clear(p.items)
-		p.items = p.items[:0]
+		if p.items = p.items[:0]; p.items == nil && s.stride > 32 {
+			p.items = make([]T, 0, len(p.text)/s.stride*9/8+1)
+		}
 		p.done <- json.Unmarshal(p.text, &p.items)
 	}()
 	return next
