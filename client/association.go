@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 
@@ -116,7 +115,7 @@ func (q assocQuery) send(ctx context.Context, c *restClient) ([]types.V0044Assoc
 		return r.Associations, present(r.Associations, err)
 	}
 	rows, err := read(apiversion.Require(ctx, apiversion.V43, "older versions give no ids"), q.sieve)
-	if !errors.Is(err, ErrUnsupported) {
+	if !apiversion.TooOld(err) {
 		return rows, err
 	}
 	if rows, err = read(ctx, nil); err != nil {

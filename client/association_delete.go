@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,7 +36,7 @@ func deleteAssociation(ctx context.Context, c *restClient, stored *types.V0044As
 	one := &api.SlurmdbV0044DeleteAssociationParams{Cluster: cluster, Id: id}
 	r, err := reply.Decode[removedAssociationsReply](c.api.SlurmdbV0044DeleteAssociation(
 		apiversion.Require(ctx, apiversion.Native, "older releases do not look below it"), one))
-	if errors.Is(err, ErrUnsupported) {
+	if apiversion.TooOld(err) {
 		if err := checkLeaf(ctx, c, a, o); err != nil {
 			return err
 		}

@@ -91,7 +91,7 @@ func getNode(ctx context.Context, c *restClient, key types.ObjectKey, _ GetOptio
 		return viaList()
 	}
 	switch err := recountNodes(apiversion.Require(ctx, apiversion.Native, "by name, older releases give the wrong partitions"), c); {
-	case errors.Is(err, ErrUnsupported):
+	case apiversion.TooOld(err):
 		return viaList()
 	case err != nil:
 		return nil, err

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -27,7 +26,7 @@ func deleteQos(ctx context.Context, c *restClient, stored *types.V0044Qos, o Del
 	// By id, because Slurm takes a name such as "55" for one.
 	id := qosID(&stored.V0044Qos)
 	err = removeQos(apiversion.Require(ctx, apiversion.V43, "Slurm 24.11 guards less"), c, id)
-	if !errors.Is(err, ErrUnsupported) {
+	if !apiversion.TooOld(err) {
 		return err
 	}
 	if err := checkQosUnnamed(quietly(ctx), c, deref(stored.Name), all); err != nil {

@@ -9,7 +9,9 @@ import (
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/client"
+	"github.com/slurmclient/slurm-client/fake"
 	. "github.com/slurmclient/slurm-client/internal/testenv"
+	"github.com/slurmclient/slurm-client/types"
 )
 
 // speaking returns a client for a server that has only the paths that start with *prefix, and its requests.
@@ -109,4 +111,23 @@ func TestTheFakeStandsForAnOlderRelease(t *testing.T) {
 
 	e.Fake.SetAPIVersions("v0.0.44", "v0.0.45")
 	OK(t, client.Partitions(c).Delete(ctx, "cloud"))
+}
+
+func TestARedirectIsNotTakenForAnOlderRelease(t *testing.T) {
+	e, ctx := Fake(t), t.Context()
+	qos, association := &types.V0044Qos{}, &types.V0044Association{}
+	qos.Name, association.Account = new("gpu"), new("physics")
+	OK(t, e.Fake.Add(qos, association))
+	for _, c := range []struct {
+		request string
+		call    func() error
+	}{
+		{"GET /slurm/v0.0.44/nodes", func() error { return Err(client.Nodes(e.Client).Get(ctx, "n0")) }},
+		{"GET /slurmdb/v0.0.44/associations", func() error { return Err(client.Associations(e.Client).List(ctx)) }},
+		{"DELETE ", func() error { return client.Associations(e.Client).Delete(ctx, "lab/physics//") }},
+		{"DELETE ", func() error { return client.Qos(e.Client).Delete(ctx, "gpu") }},
+	} {
+		e.Fake.BreakOnce(fake.Redirect, func(r *http.Request) bool { return strings.HasPrefix(r.Method+" "+r.URL.Path, c.request) })
+		says(t, c.call(), "redirects are not followed")
+	}
 }

@@ -2,6 +2,7 @@ package apiversion
 
 import (
 	"context"
+	"errors"
 
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 )
@@ -41,7 +42,15 @@ func TakeNeed(ctx context.Context) (Need, context.Context) {
 // Check returns ErrUnsupported if version is too old.
 func (n Need) Check(version string) error {
 	if version < n.Version {
-		return slurmerr.New(slurmerr.ErrUnsupported, "needs API %s, not %s: %s", n.Version, version, n.why)
+		e := slurmerr.New(slurmerr.ErrUnsupported, "needs API %s, not %s: %s", n.Version, version, n.why)
+		e.Cause = errTooOld
+		return e
 	}
 	return nil
 }
+
+var errTooOld = errors.New("the API version is too old")
+
+// TooOld reports whether a request was held back for its need. Any other
+// ErrUnsupported, such as a redirect's, says nothing about the release.
+func TooOld(err error) bool { return errors.Is(err, errTooOld) }
