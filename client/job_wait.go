@@ -125,7 +125,7 @@ func (w *jobWaiter) lookInAccounting(ctx context.Context, key types.ObjectKey) (
 		// Only a cancel takes a task that has not started away without a trace.
 		w.last.JobState = []api.V0044JobInfoJobState{api.V0044JobInfoJobStateCANCELLED}
 		return w.last, nil
-	case errors.Is(err, ErrUnsupported):
+	case errors.Is(err, ErrUnsupported) && slurmerr.From(err).StatusCode/100 != 3: // a redirect says nothing about accounting
 		return nil, slurmerr.New(ErrNotFound, "the controller does not know the job, and the server has no accounting")
 	case err != nil && !errors.Is(err, ErrUnavailable):
 		return nil, err

@@ -124,6 +124,7 @@ func TestARedirectIsNotTakenForAnOlderRelease(t *testing.T) {
 	}{
 		{"GET /slurm/v0.0.44/nodes", func() error { return Err(client.Nodes(e.Client).Get(ctx, "n0")) }},
 		{"GET /slurmdb/v0.0.44/associations", func() error { return Err(client.Associations(e.Client).List(ctx)) }},
+		{"GET /slurmdb/v0.0.44/job", func() error { return Err(client.Jobs(e.Client).Wait(ctx, "77")) }},
 		{"DELETE ", func() error { return client.Associations(e.Client).Delete(ctx, "lab/physics//") }},
 		{"DELETE ", func() error { return client.Qos(e.Client).Delete(ctx, "gpu") }},
 	} {
