@@ -10,6 +10,7 @@ import (
 	"github.com/slurmclient/slurm-client/internal/accounting"
 	"github.com/slurmclient/slurm-client/internal/field"
 	"github.com/slurmclient/slurm-client/internal/reply"
+	"github.com/slurmclient/slurm-client/internal/slurmerr"
 	"github.com/slurmclient/slurm-client/types"
 )
 
@@ -175,7 +176,21 @@ func deleteAccount(ctx context.Context, c *restClient, stored *types.V0044Accoun
 	if err := checkOwnerDelete(ctx, c, accounting.Owner{Account: name}, o); err != nil {
 		return err
 	}
-	return removeAccount(ctx, c, name)
+	if len(stored.Associations) == 0 {
+		return removeAccount(ctx, c, name)
+	}
+	// slurmdbd would go on holding them as coordinators, also of a new account with the name.
+	members, err := flaggedMembers(ctx, c, name)
+	if err != nil {
+		return err
+	}
+	if err := removeAccount(ctx, c, name); err != nil || len(members) == 0 {
+		return err
+	}
+	if err := refreshRoles(ctx, c, members); err != nil {
+		return partial(slurmerr.Recast(err, nil, "the account is gone, but its users may keep their roles until slurmdbd restarts"), []string{"coordinators"})
+	}
+	return nil
 }
 
 func removeAccount(ctx context.Context, c *restClient, name string) error {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	api "github.com/slurmclient/slurm-client/api/v0044"
 	"github.com/slurmclient/slurm-client/internal/accounting"
 )
@@ -14,8 +16,8 @@ import (
 // revokeStale ends the roles that a write to an account should have ended, and reports whether there were any.
 //
 // Under UsersAreCoords, slurmdbd's cache sooner or later holds the account's users as direct coordinators,
-// and keeps them so when the flag or their association has gone. Removing them does nothing, since the
-// database has no such role. Granting them any role, here on a scratch account, makes it read theirs anew.
+// and keeps them so when the flag or the account has gone. Removing them does nothing, since the
+// database has no such role.
 func revokeStale(ctx context.Context, c *restClient, before, patch *api.V0044Account) (bool, error) {
 	kept := patch
 	if patch.Flags != nil && len(patch.Flags) == 0 {
@@ -34,18 +36,42 @@ func revokeStale(ctx context.Context, c *restClient, before, patch *api.V0044Acc
 	if len(stale) == 0 {
 		return false, nil
 	}
-	scratch := accounting.NewAccount(accounting.ScratchAccount)
+	var users []string
 	for _, coordinator := range after.Coordinators {
-		if slices.Contains(stale, strings.ToLower(deref(coordinator.Name))) {
-			scratch.Coordinators = append(scratch.Coordinators, coordinator)
+		if name := deref(coordinator.Name); slices.Contains(stale, strings.ToLower(name)) {
+			users = append(users, name)
 		}
 	}
+	return true, refreshRoles(ctx, c, users)
+}
+
+// flaggedMembers returns the users of those accounts, at and below one, that have UsersAreCoords.
+func flaggedMembers(ctx context.Context, c *restClient, account string) ([]string, error) {
+	rows, err := assocQuery{account: &account, below: true}.send(quietly(ctx), c)
+	flagged, users := sets.New[string](), sets.New[string]()
+	for i := range rows {
+		if slices.Contains(rows[i].Flags, api.V0044AssocFlagsUsersAreCoords) {
+			flagged.Insert(strings.ToLower(deref(rows[i].Account)))
+		}
+	}
+	for i := range rows {
+		if user := deref(rows[i].User); user != "" && flagged.Has(strings.ToLower(deref(rows[i].Account))) {
+			users.Insert(user)
+		}
+	}
+	return sets.List(users), err
+}
+
+// refreshRoles makes slurmdbd read the users' roles anew, by granting them one on a scratch account.
+func refreshRoles(ctx context.Context, c *restClient, users []string) error {
+	scratch := accounting.NewAccount(accounting.ScratchAccount)
+	scratch.Coordinators = accounting.CoordList(users)
 	// If cancelled in flight, the create could reach Slurm after the delete.
 	ctx, cancel := outlive(ctx)
 	defer cancel()
-	err = postAccount(ctx, c, scratch)
+	err := postAccount(ctx, c, scratch)
 	if left := removeAccount(ctx, c, accounting.ScratchAccount); !errors.Is(left, ErrNotModified) {
 		err = cmp.Or(err, left)
 	}
-	return true, err
+	return err
 }

@@ -117,6 +117,34 @@ func TestAccountUsersAreCoords(t *testing.T) {
 	Equal(t, coordinatorRoles(a), []string{boss})
 }
 
+func TestDeletesEndTheRolesOfUsersAreCoords(t *testing.T) {
+	for _, gone := range []string{"member", "account", "parent"} {
+		t.Run(gone, func(t *testing.T) {
+			e, ctx := New(t), t.Context()
+			accounts, associations := client.Accounts(e.Client), client.Associations(e.Client)
+			parent := placedAccount(t, e, Name("parent"), api.V0044Assoc{})
+			team, member := placedAccount(t, e, Name("team"), underAccount(parent)), userRecord(t, e, Name("member"))
+			associate(t, e, team, member, api.V0044Assoc{})
+			Must(accounts.Update(ctx, types.ObjectKey(team), api.V0044Account{Flags: []api.V0044AccountFlags{"UsersAreCoords"}}))(t)
+			// Any other role makes slurmdbd hold the member as a direct coordinator.
+			other := accountRecord(t, e, Name("other"))
+			Must(accounts.Update(ctx, types.ObjectKey(other), api.V0044Account{Coordinators: coordinatorList(member)}))(t)
+			switch gone {
+			case "member":
+				OK(t, associations.Delete(ctx, labKey(team, member)))
+			case "account":
+				OK(t, accounts.Delete(ctx, types.ObjectKey(team), client.Cascade))
+				accountRecord(t, e, team)
+			case "parent":
+				OK(t, accounts.Delete(ctx, types.ObjectKey(parent), client.Cascade))
+			}
+			Equal(t, len(Must(accounts.Get(ctx, types.ObjectKey(team)))(t).Coordinators), 0)
+			Equal(t, coordinatorRoles(Must(accounts.Get(ctx, types.ObjectKey(other)))(t)), []string{member})
+			Is(t, Err(accounts.Get(ctx, "slurm-client-scratch-account")), client.ErrNotFound)
+		})
+	}
+}
+
 func TestAccountDeleteNeedsCascade(t *testing.T) {
 	e, ctx := New(t), t.Context()
 	accounts := client.Accounts(e.Client)
