@@ -11,7 +11,7 @@ import (
 )
 
 // Execute takes the steps that are not done yet, and stops at the first that fails.
-// It is [client.ErrConflict] if an object has come or gone since the plan was made.
+// It is [client.ErrConflict] if an object to create has come since the plan was made, or one to update has gone.
 func (p *Plan) Execute(ctx context.Context) error {
 	for _, err := range p.Run(ctx) {
 		if err != nil {
@@ -52,11 +52,7 @@ func (p *Plan) take(ctx context.Context, step *Step) (err error) {
 	case Update:
 		err = p.client.Update(ctx, obj, nil)
 	case Delete:
-		var opts []client.DeleteOption
-		if step.cascade {
-			opts = append(opts, client.Cascade)
-		}
-		if err = p.client.Delete(ctx, obj, opts...); errors.Is(err, client.ErrNotFound) {
+		if err = p.delete(ctx, obj, step.cascade); errors.Is(err, client.ErrNotFound) {
 			return nil
 		}
 	}
@@ -65,4 +61,21 @@ func (p *Plan) take(ctx context.Context, step *Step) (err error) {
 		return slurmerr.Recast(err, client.ErrConflict, "it changed after the plan was made; plan again")
 	}
 	return err
+}
+
+func (p *Plan) delete(ctx context.Context, obj types.Object, cascade bool) error {
+	if !cascade {
+		return p.client.Delete(ctx, obj)
+	}
+	// A user's cascade is meant for the wckeys, and would also take an association that the plan has not seen.
+	if _, isUser := obj.(*types.V0044User); isUser {
+		user, err := client.Users(p.client).Get(ctx, obj.GetKey(), client.SkipCache)
+		if err != nil {
+			return err
+		}
+		if len(user.Associations) > 0 {
+			return slurmerr.Label(conflict("it has gained an association since the plan was made; plan again"), "delete", "User", obj.GetKey())
+		}
+	}
+	return p.client.Delete(ctx, obj, client.Cascade)
 }

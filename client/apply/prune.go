@@ -36,14 +36,30 @@ func (scope Prune) applyTo(p *planner) {
 // patterns returns those that are sound, in lower case.
 func (p *planner) patterns(kind string, given []string, slashes int) (sound []string) {
 	for _, pattern := range given {
-		if _, err := path.Match(pattern, ""); err == nil && strings.Count(pattern, "/") == slashes && !slices.Contains(strings.Split(pattern, "/"), "") {
+		switch _, err := path.Match(pattern, ""); {
+		case err != nil || strings.Count(pattern, "/") != slashes || slices.Contains(strings.Split(pattern, "/"), ""):
+			p.refusePattern(kind, "%q is not a pattern such as %q", pattern, strings.Repeat("cluster/", slashes)+"name-*")
+		case strings.Contains(pattern, ","):
+			p.refusePattern(kind, "%q holds a comma; give each pattern by itself", pattern)
+		default:
 			sound = append(sound, strings.ToLower(pattern))
-			continue
 		}
-		problem := slurmerr.New(client.ErrInvalid, "%q is not a pattern such as %q", pattern, strings.Repeat("cluster/", slashes)+"name-*")
-		p.problems = append(p.problems, slurmerr.Label(problem, "prune", kind, ""))
 	}
 	return sound
+}
+
+func (p *planner) refusePattern(kind, format string, args ...any) {
+	p.problems = append(p.problems, slurmerr.Label(slurmerr.New(client.ErrInvalid, format, args...), "prune", kind, ""))
+}
+
+// checkPruneClusters finds a misspelt cluster. An account may be missing because an earlier run has pruned it.
+func (p *planner) checkPruneClusters() {
+	for _, pattern := range p.prune.Associations {
+		cluster, _, _ := strings.Cut(pattern, "/")
+		if !slices.ContainsFunc(p.tree.all, func(n *node) bool { return matches([]string{cluster}, n.cluster) }) {
+			p.refusePattern("Association", "%q matches no cluster", pattern)
+		}
+	}
 }
 
 func matches(patterns []string, name string) bool {
@@ -66,6 +82,7 @@ func (p *planner) markPruned() {
 	p.qos.markPruned(p.prune.Qos, accounting.NormalQos)
 	p.accounts.markPruned(p.prune.Accounts, accounting.Root)
 	p.users.markPruned(p.prune.Users, accounting.Root)
+	p.checkPruneClusters()
 	covered := map[*node]bool{}
 	for _, n := range p.tree.all {
 		if covered[n.goal.parent] || n.user == "" && matches(p.prune.Associations, n.cluster+"/"+n.account) {

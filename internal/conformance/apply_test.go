@@ -243,6 +243,23 @@ func TestApplyStopsAndGoesOn(t *testing.T) {
 	Equal(t, *Must(client.Accounts(s.e.Client).Get(t.Context(), plan.Steps[3].Key))(t).Description, "theirs")
 }
 
+func TestApplyPrunesNoAssociationThatItHasNotSeen(t *testing.T) {
+	s := newScript(t)
+	const kept = "Account name: $a\nAssociation account: $a"
+	s.apply(kept + "\nUser name: $u")
+	Must(client.WCKeys(s.e.Client).Create(t.Context(), api.V0044Wckey{Cluster: new("lab"), User: new(s.prefix + "u"), Name: &s.prefix}))(t)
+	plan := Must(s.plan(kept, s.all()))(t)
+	s.apply("Association account: $a, user: $u")
+	Is(t, plan.Execute(t.Context()), client.ErrConflict)
+	Must(client.Associations(s.e.Client).Get(t.Context(), labKey(s.prefix+"a", s.prefix+"u")))(t)
+}
+
+func TestApplyRefusesPrunePatternsThatCanMatchNothing(t *testing.T) {
+	s := newScript(t)
+	scope := apply.Prune{Qos: []string{"a,b"}, Associations: []string{"lba/root", "LAB/gone", "l*/root/"}}
+	s.refused(Err(s.plan("Qos name: $q", scope)), client.ErrInvalid, `"a,b" holds a comma`, `"lba/root" matches no cluster`, `"l*/root/" is not a pattern`)
+}
+
 func TestApplyRemovesScratchObjects(t *testing.T) {
 	s := newScript(t)
 	const site = "Qos name: $q\nUser name: $u"
