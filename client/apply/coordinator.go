@@ -94,7 +94,7 @@ func (p *planner) planCoordinators(a *types.V0044Account, patch *api.V0044Accoun
 	if except(direct, r.direct) == nil && except(except(r.direct, direct), r.doubtful) == nil {
 		return nil
 	}
-	change := Change{Path: "coordinators", Old: listText(r.direct), New: listText(direct)}
+	change := Change{Field: "coordinators", Old: listText(r.direct), New: listText(direct)}
 	r.direct, patch.Coordinators = direct, accounting.CoordList(direct)
 	return []Change{change}
 }
@@ -128,7 +128,7 @@ func (p *planner) planLateCoordinators() {
 
 func (p *planner) setCoordinators(account string, old, direct []string) {
 	request := api.V0044Account{Name: p.accounts.desired[account].Name, Coordinators: accounting.CoordList(direct)}
-	p.add(Update, &types.V0044Account{V0044Account: request}, []Change{{Path: "coordinators", Old: listText(old), New: listText(direct)}})
+	p.add(Update, &types.V0044Account{V0044Account: request}, []Change{{Field: "coordinators", Old: listText(old), New: listText(direct)}})
 	p.roles[account].direct = direct
 }
 

@@ -118,6 +118,6 @@ func (p *planner) planRoleRefresh() {
 		return
 	}
 	scratch := &types.V0044Account{V0044Account: api.V0044Account{Name: new(accounting.ScratchAccount), Coordinators: accounting.CoordList(users)}}
-	p.add(Create, scratch, []Change{{Path: "coordinators", Old: listText(nil), New: listText(users)}}).Interim = true
+	p.add(Create, scratch, []Change{{Field: "coordinators", Old: listText(nil), New: listText(users)}}).Interim = true
 	p.add(Delete, scratch, nil)
 }

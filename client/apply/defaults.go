@@ -83,7 +83,7 @@ func firstOf(nodes []*node, tests ...func(*node) bool) *node {
 	return nil
 }
 
-var becomesDefault = []Change{{Path: "is_default", Old: "false", New: "true"}}
+var becomesDefault = []Change{{Field: "is_default", Old: "false", New: "true"}}
 
 // defaultOnCreation makes a new association the default if it should be. Slurm does so unasked with a user's first.
 func (p *planner) defaultOnCreation(n *node, patch *api.V0044Assoc) []Change {

@@ -51,17 +51,17 @@ type Step struct {
 
 // Change is one field of a step. Its values are written for people.
 type Change struct {
-	// Path is the field's JSON keys, joined by dots.
-	Path string `json:"path"`
-	Old  string `json:"old"`
-	New  string `json:"new"`
+	// Field is its JSON keys, joined by dots.
+	Field string `json:"field"`
+	Old   string `json:"old"`
+	New   string `json:"new"`
 }
 
 // Note is one field that cannot become what is desired.
 type Note struct {
-	Kind string          `json:"kind"`
-	Key  types.ObjectKey `json:"key"`
-	Path string          `json:"path"`
+	Kind  string          `json:"kind"`
+	Key   types.ObjectKey `json:"key"`
+	Field string          `json:"field"`
 	// Message says what happens instead.
 	Message string `json:"message"`
 }
@@ -79,14 +79,14 @@ func (p *Plan) String() string {
 		fmt.Fprintln(&b, step)
 		for _, c := range step.Changes {
 			if step.Action == Create {
-				fmt.Fprintf(&b, "    %s: %s\n", c.Path, c.New)
+				fmt.Fprintf(&b, "    %s: %s\n", c.Field, c.New)
 			} else {
-				fmt.Fprintf(&b, "    %s: %s -> %s\n", c.Path, c.Old, c.New)
+				fmt.Fprintf(&b, "    %s: %s -> %s\n", c.Field, c.Old, c.New)
 			}
 		}
 	}
 	for _, note := range p.Notes {
-		fmt.Fprintf(&b, "note: %s %s: %s: %s\n", note.Kind, note.Key, note.Path, note.Message)
+		fmt.Fprintf(&b, "note: %s %s: %s: %s\n", note.Kind, note.Key, note.Field, note.Message)
 	}
 	return b.String()
 }
@@ -103,7 +103,7 @@ func (s Step) String() string {
 func diff[T any](have, patch *T) []Change {
 	var changes []Change
 	for _, change := range field.Diff(have, patch) {
-		changes = append(changes, Change(change))
+		changes = append(changes, Change{change.Path, change.Old, change.New})
 	}
 	return changes
 }

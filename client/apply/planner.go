@@ -115,7 +115,7 @@ func (p *planner) write(exists bool, request types.Object, changes []Change) {
 }
 
 func (p *planner) note(obj types.Object, path, format string, args ...any) {
-	p.notes = append(p.notes, Note{Kind: object.Kind(obj), Key: obj.GetKey(), Path: path, Message: fmt.Sprintf(format, args...)})
+	p.notes = append(p.notes, Note{Kind: object.Kind(obj), Key: obj.GetKey(), Field: path, Message: fmt.Sprintf(format, args...)})
 }
 
 // refuse records the problems that are not nil, and reports whether there was any.

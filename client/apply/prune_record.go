@@ -47,7 +47,7 @@ func (p *planner) planRecordDeletes(records []record) []record {
 			for _, wckey := range u.Wckeys {
 				names = append(names, deref(wckey.Name))
 			}
-			step.cascade, step.Changes = true, []Change{{Path: "wckeys", Old: listText(names), New: listText(nil)}}
+			step.cascade, step.Changes = true, []Change{{Field: "wckeys", Old: listText(names), New: listText(nil)}}
 		}
 		return true
 	})

@@ -51,7 +51,7 @@ func (p *planner) move(n *node, to place, interim bool) {
 		patch.ParentAccount = to.parent.have.Account
 	}
 	changes := diff(&have, patch)
-	if i := slices.IndexFunc(changes, func(c Change) bool { return c.Path == "qos" }); i >= 0 && n.exists && len(n.now.qos) == 0 {
+	if i := slices.IndexFunc(changes, func(c Change) bool { return c.Field == "qos" }); i >= 0 && n.exists && len(n.now.qos) == 0 {
 		changes[i].Old = "inherited " + listText(n.accessNow().qos)
 	}
 	action := Update

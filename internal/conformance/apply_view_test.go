@@ -227,7 +227,7 @@ func (s *sitePool) check(t *testing.T, e *Env, w *wantedSite, plan *apply.Plan) 
 		want[name] = r
 	}
 	for _, note := range plan.Notes {
-		switch name := rowName(note.Kind, note.Key); note.Path {
+		switch name := rowName(note.Kind, note.Key); note.Field {
 		case "qos":
 			want[name]["QOS"] = want[name]["InForce"]
 		case "comment":
