@@ -269,8 +269,9 @@ func TestJobDeleteManySignalsAnArrayThatHasPartlyStarted(t *testing.T) {
 	l, ctx := newJobLab(t), t.Context()
 	array, waiting := l.submit(jobDesc{Array: new("1-3%1")}), l.submit(jobDesc{Hold: new(true), Array: new("1-2")})
 	l.start(array + "_1")
-	OK(t, l.jobs.DeleteMany(ctx, jobKeys(array), client.WholeJob, client.Signal("CONT")))
-	err := l.jobs.DeleteMany(ctx, jobKeys(array, waiting), client.WholeJob, client.Signal("CONT"))
+	const harmless = client.Signal("URG") // Slurm refuses a CONT while the last is on its way
+	OK(t, l.jobs.DeleteMany(ctx, jobKeys(array), client.WholeJob, harmless))
+	err := l.jobs.DeleteMany(ctx, jobKeys(array, waiting), client.WholeJob, harmless)
 	Is(t, err, client.ErrPartial)
 	Equal(t, fieldsNamedBy(err), []string{string(waiting)})
 }
