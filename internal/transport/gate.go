@@ -100,7 +100,13 @@ func (g *gate) awaitTrust(ctx context.Context, outage *news, ping func() pulse) 
 	for goodPing := g.goodPing.Load(); ctx.Err() == nil; {
 		select {
 		case g.trust <- struct{}{}:
-			return outcome{}
+			select {
+			case <-outage.came: // the request that found it left this place
+				g.allow(1)
+				return outage.shared()
+			default:
+				return outcome{}
+			}
 		case <-goodPing.came:
 			return outcome{}
 		case <-outage.came:
