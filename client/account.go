@@ -107,6 +107,9 @@ func updateAccount(ctx context.Context, c *restClient, stored *types.V0044Accoun
 	if len(field.Set(want)) == 0 {
 		return written[types.V0044Account]{skipped: true}, nil
 	}
+	if err := recallFlag(ctx, c, &stored.V0044Account, want); err != nil {
+		return w, err
+	}
 	body := accountBody(&stored.V0044Account, want)
 	if err := postAccount(ctx, c, body); err != nil {
 		return w, err
@@ -149,7 +152,7 @@ func accountBody(have, patch *api.V0044Account) *api.V0044Account {
 		Coordinators: accounting.CoordList(accounting.Coordinators(have)),
 	}
 	field.Merge(body, patch)
-	if body.Flags != nil && len(body.Flags) == 0 {
+	if clearsFlag(body) {
 		body.Flags = []api.V0044AccountFlags{api.V0044AccountFlagsNoUsersAreCoords} // Slurm ignores []
 	}
 	return body

@@ -13,6 +13,19 @@ import (
 	"github.com/slurmclient/slurm-client/internal/accounting"
 )
 
+// recallFlag sets UsersAreCoords once more before a patch clears it.
+//
+// The flag acts through the account's associations, and slurmdbd clears it only from those that have it in
+// its cache. A change to a limit that they inherit wipes it there, and their users would stay coordinators.
+func recallFlag(ctx context.Context, c *restClient, have, patch *api.V0044Account) error {
+	if !clearsFlag(patch) {
+		return nil
+	}
+	return postAccount(ctx, c, accountBody(have, &api.V0044Account{Flags: []api.V0044AccountFlags{api.V0044AccountFlagsUsersAreCoords}}))
+}
+
+func clearsFlag(patch *api.V0044Account) bool { return patch.Flags != nil && len(patch.Flags) == 0 }
+
 // revokeStale ends the roles that a write to an account should have ended, and reports whether there were any.
 //
 // Under UsersAreCoords, slurmdbd's cache sooner or later holds the account's users as direct coordinators,
@@ -20,7 +33,7 @@ import (
 // database has no such role.
 func revokeStale(ctx context.Context, c *restClient, before, patch *api.V0044Account) (bool, error) {
 	kept := patch
-	if patch.Flags != nil && len(patch.Flags) == 0 {
+	if clearsFlag(patch) {
 		kept = &api.V0044Account{} // any of them may be stale
 	} else if patch.Coordinators == nil {
 		return false, nil

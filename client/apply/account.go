@@ -41,12 +41,19 @@ func (p *planner) planAccount(name string, a, stored *types.V0044Account) {
 	patch := defaultAccount(deref(have.Name))
 	field.Merge(patch, &a.V0044Account)
 	flagged := slices.Contains(patch.Flags, usersAreCoords)
-	p.roles[name].renew = flagged && slices.Contains(have.Flags, usersAreCoords) && p.tree.lacksFlag(name)
+	wasFlagged := slices.Contains(have.Flags, usersAreCoords)
+	if !wasFlagged && !flagged && p.tree.hasFlag(name, true) {
+		// The flag has stayed on an association, and goes only together with the account's.
+		p.switchFlag(name, true).Interim = true
+		have = have.DeepCopy()
+		have.Flags = []api.V0044AccountFlags{usersAreCoords}
+	}
+	p.roles[name].renew = flagged && wasFlagged && p.tree.hasFlag(name, false)
 	patch.Coordinators = nil
 	p.refuse(a, accounting.AccountPatch(have, patch)...)
 	p.refuse(a, mirrored("associations", a.Associations, func(a api.V0044AssocShort) bool { return a.Id == nil }, "describe each as an Association"))
 	changes := append(diff(have, patch), p.planCoordinators(a, patch)...)
-	if flagged != p.roles[name].flagged {
+	if flagged != wasFlagged {
 		p.suspectMembers(name)
 	}
 	p.setFlag(name, flagged)

@@ -30,7 +30,7 @@ func (p *planner) readRoles() {
 	}
 	for name, a := range p.accounts.stored {
 		p.roles[name] = &roles{direct: accounting.Coordinators(&a.V0044Account)}
-		p.setFlag(name, slices.Contains(a.Flags, usersAreCoords))
+		p.setFlag(name, slices.Contains(a.Flags, usersAreCoords) || p.tree.hasFlag(name, true))
 	}
 	for _, user := range p.users.storedNames() {
 		for _, role := range p.users.stored[user].Coordinators {

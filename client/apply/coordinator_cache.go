@@ -84,10 +84,10 @@ func (t *tree) members(account string) (users []string) {
 	return slices.Compact(users)
 }
 
-// lacksFlag reports whether UsersAreCoords has missed one of an account's stored associations.
-func (t *tree) lacksFlag(account string) bool {
+// hasFlag reports whether one of an account's stored associations has UsersAreCoords on, or off, whatever the account says.
+func (t *tree) hasFlag(account string, on bool) bool {
 	return slices.ContainsFunc(t.ofAccount[account], func(n *node) bool {
-		return n.exists && !slices.Contains(n.have.Flags, api.V0044AssocFlagsUsersAreCoords)
+		return n.exists && slices.Contains(n.have.Flags, api.V0044AssocFlagsUsersAreCoords) == on
 	})
 }
 
@@ -97,13 +97,20 @@ func (p *planner) planFlagRenewals() {
 		if !p.roles[name].renew {
 			continue
 		}
-		off, on := &types.V0044Account{}, &types.V0044Account{}
-		off.Flags, on.Flags = []api.V0044AccountFlags{}, []api.V0044AccountFlags{usersAreCoords}
-		off.Name, on.Name = p.accounts.desired[name].Name, p.accounts.desired[name].Name
-		p.add(Update, off, diff(&on.V0044Account, &off.V0044Account)).Interim = true
-		p.add(Update, on, diff(&off.V0044Account, &on.V0044Account))
-		p.suspectMembers(name)
+		p.switchFlag(name, false).Interim = true
+		p.switchFlag(name, true)
 	}
+}
+
+// switchFlag adds a step that only turns UsersAreCoords on or off.
+func (p *planner) switchFlag(account string, on bool) *Step {
+	name := p.accounts.desired[account].Name
+	from, to := api.V0044Account{Name: name, Flags: []api.V0044AccountFlags{usersAreCoords}}, api.V0044Account{Name: name, Flags: []api.V0044AccountFlags{}}
+	if on {
+		from, to = to, from
+	}
+	p.suspectMembers(account)
+	return p.add(Update, &types.V0044Account{V0044Account: to}, diff(&from, &to))
 }
 
 // planRoleRefresh makes the suspects coordinators of a scratch account. A cache is not drift, so this is never a plan's only work.

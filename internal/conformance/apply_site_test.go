@@ -162,9 +162,6 @@ func (s *sitePool) randomAccount(name string, users []string) *types.V0044Accoun
 }
 
 func (s *sitePool) accountFlags(oneIn int) []api.V0044AccountFlags {
-	if s.shallow { // whom slurmdbd then lists depends on its cache, and differs on 24.11
-		return nil
-	}
 	return sometimes(s.r, oneIn, []api.V0044AccountFlags{api.V0044AccountFlagsUsersAreCoords})
 }
 

@@ -54,3 +54,33 @@ func TestApplyEndsRolesThatOnlySlurmdbdsCacheHolds(t *testing.T) {
 	Equal(t, coordinators(), "")
 	Is(t, Err(client.Accounts(s.e.Client).Get(t.Context(), "slurm-client-scratch-account")), client.ErrNotFound)
 }
+
+// A limit that an association inherits wipes its flag from slurmdbd's cache, and slurmdbd clears only a flag that it has cached.
+func TestUsersAreCoordsEndsAfterAParentsLimitChanged(t *testing.T) {
+	const rest = "\nAccount name: $a\nUser name: $u\nAssociation account: $b, parent_account: $a\nAssociation account: $b, user: $u\nAssociation account: $a"
+	const flagged, plain, limit = "Account name: $b, flags: [UsersAreCoords]" + rest, "Account name: $b" + rest, ", max: {jobs: {active: 4}}"
+	for name, end := range map[string]func(*testing.T, *script){
+		"Update": func(t *testing.T, s *script) {
+			Must(client.Accounts(s.e.Client).Update(t.Context(), types.ObjectKey(s.prefix+"b"), api.V0044Account{Flags: []api.V0044AccountFlags{}}))(t)
+		},
+		"apply": func(_ *testing.T, s *script) { s.apply(plain + limit) },
+		"apply after sacctmgr": func(t *testing.T, s *script) {
+			s.e.Run("sacctmgr", "-i", "modify", "account", s.prefix+"b", "set", "flags=NoUsersAreCoords")
+			Equal(t, showAssociation(s.e, s.prefix+"b", "", "flags"), "UsersAreCoords")
+			s.apply(plain + limit)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScript(t)
+			account := func() string {
+				return s.e.Run("sacctmgr", "-nP", "show", "account", s.prefix+"b", "withcoord", "format=flags,coordinators")
+			}
+			s.apply(flagged)
+			s.apply(flagged + limit)
+			Equal(t, account(), "UsersAreCoords|"+s.prefix+"u")
+			end(t, s)
+			Equal(t, account(), "None|")
+			Equal(t, showAssociation(s.e, s.prefix+"b", "", "flags"), "None")
+		})
+	}
+}
