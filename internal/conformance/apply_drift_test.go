@@ -55,8 +55,13 @@ func (s *sitePool) editQos(w *wantedSite, a *types.V0044Association) string {
 	return fmt.Sprintf("modify %s set qos%s=%s", selector(a), sign, name)
 }
 
+// deletable spares the one association with accounts below it on Slurm 24.11, where sacctmgr would orphan those and slurmdbd then hang.
+func (s *sitePool) deletable(a *types.V0044Association) bool {
+	return *a.Account != "root" && (!s.plain || *a.Account != s.accounts[0] || *a.User != "")
+}
+
 func (s *sitePool) oneDrift(target types.Object) (verb string, obj types.Object) {
-	if a, ok := target.(*types.V0044Association); s.r.IntN(8) == 0 && (!ok || *a.Account != "root") {
+	if a, ok := target.(*types.V0044Association); s.r.IntN(8) == 0 && (!ok || s.deletable(a)) {
 		return "delete", target.DeepCopyObject().(types.Object)
 	}
 	switch target := target.(type) {
