@@ -35,8 +35,7 @@ func updateAssociation(ctx context.Context, c *restClient, stored *types.V0044As
 			return strings.EqualFold(deref(a.ParentAccount), deref(have.Account))
 		}
 		if want.ParentAccount != nil && slices.ContainsFunc(below, isChild) {
-			post = apiversion.Require(ctx, apiversion.Native,
-				"Slurm 24.11 leaves the users of the accounts below it at their old place, where a later delete takes them; move those accounts out first")
+			post = apiversion.MoveNestedAccount.On(ctx)
 		}
 	}
 	sent, err := resolveAssociation(ctx, c, want)

@@ -49,7 +49,7 @@ func emptyPreemptList(ctx context.Context, c *restClient, scratch string, body *
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	ctx = apiversion.Require(ctx, apiversion.V43, "the REST API of Slurm 24.11 cannot empty a preempt list; run sacctmgr modify with preempt=''")
+	ctx = apiversion.EmptyPreemptList.On(ctx)
 	done := make(chan error, 1)
 	go func() { done <- viaScratch(quietly(ctx), c, scratch, body) }()
 	select {

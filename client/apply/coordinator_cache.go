@@ -56,7 +56,7 @@ func (p *planner) upset(n *node) {
 	}
 	n.eachAccount(visit)
 	// Even without the flag, a move takes the roles from above away from the account, but not from the accounts below it.
-	if slices.ContainsFunc(n.children, func(child *node) bool { return child.user == "" }) {
+	if n.hasSubaccounts() {
 		for above := n.now.parent; above != nil; above = above.now.parent {
 			for _, user := range deref(p.roles[above.account]).direct {
 				p.suspects[user] = true

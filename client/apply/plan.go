@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/slurmclient/slurm-client/client"
+	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/internal/field"
 	"github.com/slurmclient/slurm-client/types"
 )
@@ -47,6 +48,8 @@ type Step struct {
 	// request names the object, and sets what changes.
 	request types.Object
 	cascade bool
+	// need is what the client will ask of the API version.
+	need apiversion.Need
 }
 
 // Change is one field of a step. Its values are written for people.

@@ -55,6 +55,9 @@ func NewPlan(ctx context.Context, c client.Client, desired []types.Object, opts 
 		p.planFlagRenewals()
 		p.planRoleRefresh()
 		p.planLateDeletes(records)
+		if err := p.checkRelease(ctx, c); err != nil {
+			return nil, err
+		}
 	}
 	if len(p.problems) > 0 {
 		return nil, errors.Join(p.problems...)

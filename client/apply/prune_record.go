@@ -61,7 +61,13 @@ func (p *planner) planLateDeletes(records []record) {
 			p.refuse(r.obj, accounting.Bystander(n.have))
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(p.qos.pruned)) {
-		p.add(Delete, p.qos.stored[name], nil)
+	// Older releases cannot delete a QoS that another preempts, so each goes before its targets.
+	names := slices.Sorted(maps.Keys(p.qos.pruned))
+	slices.Reverse(names)
+	targetsFirst, _ := dependenciesFirst(names, p.preempts)
+	for _, name := range slices.Backward(targetsFirst) {
+		if p.qos.pruned[name] {
+			p.add(Delete, p.qos.stored[name], nil)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/slurmclient/slurm-client/internal/accounting"
+	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/internal/field"
 	"github.com/slurmclient/slurm-client/internal/slurmerr"
 	"github.com/slurmclient/slurm-client/types"
@@ -52,9 +53,9 @@ func (p *planner) planOneQos(q, stored *types.V0044Qos) {
 	p.write(stored != nil, &types.V0044Qos{V0044Qos: *patch}, changes)
 
 	// An update that empties the preempt list uses the scratch QoS again, and removes it.
-	if empties := patch.Preempt.List != nil && len(patch.Preempt.List) == 0; stored != nil && !empties {
-		if left := p.qos.stored[accounting.ScratchQos(have)]; left != nil {
-			p.add(Delete, left, nil)
-		}
+	if len(have.Preempt.List) > 0 && patch.Preempt.List != nil && len(patch.Preempt.List) == 0 {
+		p.steps[len(p.steps)-1].need = apiversion.EmptyPreemptList
+	} else if left := p.qos.stored[accounting.ScratchQos(have)]; stored != nil && left != nil {
+		p.add(Delete, left, nil)
 	}
 }

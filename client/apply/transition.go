@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	api "github.com/slurmclient/slurm-client/api/v0044"
+	"github.com/slurmclient/slurm-client/internal/apiversion"
 	"github.com/slurmclient/slurm-client/types"
 )
 
@@ -58,7 +59,11 @@ func (p *planner) move(n *node, to place, interim bool) {
 	if !n.exists {
 		action, changes = Create, append(changes, p.defaultOnCreation(n, patch)...)
 	}
-	p.add(action, n.request(patch), changes).Interim = interim
+	step := p.add(action, n.request(patch), changes)
+	step.Interim = interim
+	if patch.ParentAccount != nil && n.hasSubaccounts() {
+		step.need = apiversion.MoveNestedAccount
+	}
 	if to.parent == n.now.parent {
 		n.moveTo(to)
 		return

@@ -117,6 +117,10 @@ func (n *node) lineage() string {
 // within reports whether n is now top, or lies below it.
 func (n *node) within(top *node) bool { return n != nil && (n == top || n.now.parent.within(top)) }
 
+func (n *node) hasSubaccounts() bool {
+	return slices.ContainsFunc(n.children, func(child *node) bool { return child.user == "" })
+}
+
 // moveTo puts n at a place. A place without a parent takes it out of the tree.
 func (n *node) moveTo(to place) {
 	if from := n.now.parent; from != to.parent {

@@ -26,8 +26,11 @@ type needKey struct{}
 // Require returns a context whose requests go in version or a later one, and are otherwise
 // ErrUnsupported and not sent. A version stands for every release that speaks it.
 func Require(ctx context.Context, version, why string) context.Context {
-	return context.WithValue(ctx, needKey{}, Need{version, why})
+	return Need{version, why}.On(ctx)
 }
+
+// On is Require for a need that has a name.
+func (n Need) On(ctx context.Context) context.Context { return context.WithValue(ctx, needKey{}, n) }
 
 // TakeNeed returns the need of a request's context, and a context without it:
 // a token provider or a hook may send requests of its own.

@@ -153,7 +153,7 @@ func TestApplyQosLeavesNoScratch(t *testing.T) {
 				e := New(t)
 				desired := qosNamed(*newQos(t, e, api.V0044Qos{Preempt: api.V0044Qos_Preempt{List: []string{"normal"}}}).Name)
 				if !e.Has(V43) {
-					e.Needs(t, V43, Must(apply.NewPlan(t.Context(), e.Client, []types.Object{desired}))(t).Execute(t.Context()))
+					e.Needs(t, V43, Err(apply.NewPlan(t.Context(), e.Client, []types.Object{desired})))
 				}
 				ctx, c, _ := failingWrite(t, e, fault, failAt)
 				plan := Must(apply.NewPlan(ctx, c, []types.Object{desired}))(t)
