@@ -59,7 +59,7 @@ func (p *planner) derives(user, account string) bool {
 		return false
 	}
 	for other, r := range p.roles {
-		if holds := r.flagged && p.tree.isMember(user, other) || other != account && r.has(user); !holds {
+		if holds := p.flagGrants(user, other) || other != account && r.has(user); !holds {
 			continue
 		}
 		// Slurm looks for the name in the lineage with LIKE. Root is in none.

@@ -66,7 +66,7 @@ func (p *planner) upset(n *node) {
 }
 
 func (p *planner) suspectMembers(account string) {
-	for _, user := range p.tree.members(account) {
+	for _, user := range append(p.tree.members(account), p.widened(account)...) {
 		p.suspects[user] = true
 	}
 }
@@ -87,8 +87,12 @@ func (t *tree) members(account string) (users []string) {
 // hasFlag reports whether one of an account's stored associations has UsersAreCoords on, or off, whatever the account says.
 func (t *tree) hasFlag(account string, on bool) bool {
 	return slices.ContainsFunc(t.ofAccount[account], func(n *node) bool {
-		return n.exists && slices.Contains(n.have.Flags, api.V0044AssocFlagsUsersAreCoords) == on
+		return n.exists && n.flagged() == on
 	})
+}
+
+func (n *node) flagged() bool {
+	return slices.Contains(n.have.Flags, api.V0044AssocFlagsUsersAreCoords)
 }
 
 // planFlagRenewals turns UsersAreCoords off and on where it has missed an association, since only a change makes Slurm spread it.

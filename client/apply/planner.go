@@ -36,6 +36,10 @@ func NewPlan(ctx context.Context, c client.Client, desired []types.Object, opts 
 		return nil, err
 	}
 	p.register(desired)
+	if err := p.readOldFlag(ctx, c); err != nil {
+		return nil, err
+	}
+	p.orderForOldFlag()
 	p.resolveTree()
 	p.markPruned()
 	if err := p.checkPartitions(ctx, c); err != nil {
@@ -53,6 +57,7 @@ func NewPlan(ctx context.Context, c client.Client, desired []types.Object, opts 
 		p.planAssociations()
 		p.planLateCoordinators()
 		p.planFlagRenewals()
+		p.noteWideFlags()
 		p.planRoleRefresh()
 		p.planLateDeletes(records)
 		if err := p.checkRelease(ctx, c); err != nil {
@@ -71,6 +76,8 @@ type planner struct {
 	prune Prune
 	// roles holds each account's flag and direct coordinators, by lower-case name.
 	roles map[string]*roles
+	// oldFlag means that UsersAreCoords works as on Slurm 24.11.
+	oldFlag bool
 	// suspects holds the users whose roles slurmdbd may have cached wrongly.
 	suspects map[string]bool
 	steps    []Step

@@ -37,6 +37,9 @@ func checkExport(t *testing.T, e *Env) {
 	OK(t, manifest.Write(&text, Must(apply.Export(t.Context(), e.Client))(t)...))
 	objects, all := Must(manifest.Read(strings.NewReader(text.String()), "export"))(t), []string{"*"}
 	plan := Must(apply.NewPlan(t.Context(), e.Client, objects, apply.Prune{Qos: all, Accounts: all, Users: all, Associations: []string{"*/root"}}))(t)
+	if e.Release() == "24.11" { // see TestApplyNotesWhomTheFlagReachesBelow
+		plan.Notes = slices.DeleteFunc(plan.Notes, func(n apply.Note) bool { return n.Path == "flags" })
+	}
 	Equal(t, plan.String(), "No changes.\n")
 }
 

@@ -84,3 +84,33 @@ func TestUsersAreCoordsEndsAfterAParentsLimitChanged(t *testing.T) {
 		})
 	}
 }
+
+func TestApplyNotesWhomTheFlagReachesBelow(t *testing.T) {
+	s := newScript(t)
+	text := s.apply(`
+		Account name: $a, flags: [UsersAreCoords]
+		Account name: $b
+		User name: $u
+		Association account: $a
+		Association account: $b, parent_account: $a
+		Association account: $b, user: $u`)
+	shown, old := s.e.Run("sacctmgr", "-nP", "show", "account", s.prefix+"b", "withcoord", "format=coordinators"), s.e.Release() == "24.11"
+	Equal(t, shown, map[bool]string{true: s.prefix + "u"}[old])
+	Equal(t, strings.Contains(text, "note: Account $a: flags: on Slurm 24.11"), old)
+}
+
+func TestApplySpreadsTheFlagOverClusters(t *testing.T) {
+	e := New(t)
+	second := clusterNamed(Name("m"))
+	e.DeleteLater(second)
+	OK(t, e.Client.Create(t.Context(), second, nil))
+	s := newScript(t)
+	site := "Account name: $a, flags: [UsersAreCoords]\nAssociation account: $a, cluster: " + *second.Name
+	if _, err := s.plan(site); e.Release() == "24.11" {
+		s.refused(err, client.ErrUnsupported, `only if the account is in cluster "lab" too`)
+	} else {
+		OK(t, err)
+	}
+	s.apply(site + "\nAssociation account: $a")
+	Equal(t, showAssociation(e, s.prefix+"a", "", "flags"), "UsersAreCoords\nUsersAreCoords")
+}

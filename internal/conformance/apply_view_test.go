@@ -264,7 +264,7 @@ func (w *wantedSite) coordinators(account string, notes []apply.Note) []string {
 		for _, obj := range w.objects {
 			switch a, ok := obj.(*types.V0044Association); {
 			case !ok || *a.Account != account:
-			case *a.User != "" && flagged:
+			case *a.User != "" && (flagged || w.widened(*a.Cluster, account, notes)):
 				names[*a.User] = true
 			case a.ParentAccount != nil && (cluster == "" || cluster == *a.Cluster):
 				climb(*a.Cluster, *a.ParentAccount)
@@ -273,6 +273,18 @@ func (w *wantedSite) coordinators(account string, notes []apply.Note) []string {
 	}
 	climb("", account)
 	return slices.Collect(maps.Keys(names))
+}
+
+// widened reports whether a note says that the flag of an account above reaches this one's users.
+func (w *wantedSite) widened(cluster, account string, notes []apply.Note) bool {
+	return slices.ContainsFunc(w.objects, func(obj types.Object) bool {
+		a, ok := obj.(*types.V0044Association)
+		if !ok || *a.Cluster != cluster || *a.Account != account || a.ParentAccount == nil {
+			return false
+		}
+		return slices.ContainsFunc(notes, func(n apply.Note) bool { return n.Path == "flags" && string(n.Key) == *a.ParentAccount }) ||
+			w.widened(cluster, *a.ParentAccount, notes)
+	})
 }
 
 // checkDefaults wants one default account for each user in each cluster, and that it is the one named.
