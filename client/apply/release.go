@@ -2,7 +2,6 @@ package apply
 
 import (
 	"context"
-	"errors"
 
 	"github.com/slurmclient/slurm-client/client"
 	"github.com/slurmclient/slurm-client/internal/apiversion"
@@ -17,7 +16,7 @@ func (p *planner) checkRelease(ctx context.Context, c client.Client) error {
 		verdict, known := verdicts[step.need]
 		if !known {
 			verdict = c.List(step.need.On(ctx), &types.V0044TresList{}, client.SkipCache)
-			if verdict != nil && !errors.Is(verdict, client.ErrUnsupported) {
+			if verdict != nil && !apiversion.TooOld(verdict) {
 				return verdict
 			}
 			verdicts[step.need] = verdict

@@ -38,7 +38,7 @@ func checkExport(t *testing.T, e *Env) {
 	objects, all := Must(manifest.Read(strings.NewReader(text.String()), "export"))(t), []string{"*"}
 	plan := Must(apply.NewPlan(t.Context(), e.Client, objects, apply.Prune{Qos: all, Accounts: all, Users: all, Associations: []string{"*/root"}}))(t)
 	if e.Release() == "24.11" { // see TestApplyNotesWhomTheFlagReachesBelow
-		plan.Notes = slices.DeleteFunc(plan.Notes, func(n apply.Note) bool { return n.Path == "flags" })
+		plan.Notes = slices.DeleteFunc(plan.Notes, func(n apply.Note) bool { return n.Field == "flags" })
 	}
 	Equal(t, plan.String(), "No changes.\n")
 }

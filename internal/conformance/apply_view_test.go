@@ -282,7 +282,7 @@ func (w *wantedSite) widened(cluster, account string, notes []apply.Note) bool {
 		if !ok || *a.Cluster != cluster || *a.Account != account || a.ParentAccount == nil {
 			return false
 		}
-		return slices.ContainsFunc(notes, func(n apply.Note) bool { return n.Path == "flags" && string(n.Key) == *a.ParentAccount }) ||
+		return slices.ContainsFunc(notes, func(n apply.Note) bool { return n.Field == "flags" && string(n.Key) == *a.ParentAccount }) ||
 			w.widened(cluster, *a.ParentAccount, notes)
 	})
 }
