@@ -70,6 +70,7 @@ func copies(t *table, r replay) {
 		c := r.serving("jobs", 1, "pretty")
 		theirs, mine := accepted(c.stock.SlurmV0044GetJobsWithResponse(ctx, nil)).JSON200.Jobs[0], must(client.Jobs(c.ours).List(ctx)).Items[0]
 		t.row(name, wall, func() { roundTrip(&theirs) }, func() { kept = mine.DeepCopy() })
+		t.row(name+", into an old one", wall, func() { roundTrip(&theirs) }, func() { mine.DeepCopyInto(kept) })
 	}
 	if name := "Cached List of 10000 jobs"; t.only.MatchString(name) {
 		c := r.serving("jobs", 10_000, "pretty")

@@ -108,7 +108,7 @@ func (s *listSink[R, T]) Consume(src *Source) ([]byte, error) {
 func (s *listSink[R, T]) keep(batch []T, share float64, most int64) {
 	if n := len(s.kept) + len(batch); n > cap(s.kept) {
 		room := 2 * n
-		if share > 0 && n >= 64 && int64(n) == s.seen {
+		if share > 0 && (n >= 256 || share >= 0.05) && int64(n) == s.seen {
 			// Room for the whole list at the rate so far, which saves copying it as it grows.
 			// A larger sample needs less margin.
 			rest := float64(n) * (1/share - 1) * (1 + 1.5/math.Sqrt(float64(n)))
