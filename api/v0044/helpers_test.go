@@ -16,14 +16,14 @@ import (
 
 func TestParseTres(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                             "",
-		" cpu = 64 ,\r\n, MEM=512g, ":  "cpu:64 mem:524288",
-		"mem=100,bb/datawarp=1T":       "mem:100 bb/datawarp:1048576",
-		"mem=1.5GiB,gres/gpumem=80GB":  "mem:1536 gres/gpumem:81920",
-		"mem=2048K,cpu=1k,fs/disk=1G":  "mem:2 cpu:1024 fs/disk:1073741824",
-		"gres/gpu:H100=4,gres/gpu=010": "gres/gpu:H100:4 gres/gpu:10",
-		"license/a@db=-1,billing=0":    "license/a@db:-1 billing:0",
-		"energy=9223372036854775807":   "energy:9223372036854775807",
+		"":                              "",
+		"  cpu = 64 ,\r\n, MEM=512g,  ": "cpu:64 mem:524288",
+		"mem=100,bb/datawarp=1T":        "mem:100 bb/datawarp:1048576",
+		"mem=1.5GiB,gres/gpumem=80GB":   "mem:1536 gres/gpumem:81920",
+		"mem=2048K,cpu=1k,fs/disk=1G":   "mem:2 cpu:1024 fs/disk:1073741824",
+		"gres/gpu:H100=4,gres/gpu=010":  "gres/gpu:H100:4 gres/gpu:10",
+		"license/a@db=-1,billing=0":     "license/a@db:-1 billing:0",
+		"energy=9223372036854775807":    "energy:9223372036854775807",
 	} {
 		list := Must(api.ParseTres(text))(t)
 		var got []string

@@ -24,7 +24,9 @@ var listStart = regexp.MustCompile(`^((?:\s*\{\s*"\w+"\s*:){1,2}\s*\[)\s*(\{\s*"
 type piece[T any] struct {
 	text  []byte
 	items []T
-	done  chan error
+	// valid is set, if the text is valid JSON, before done is closed.
+	valid bool
+	done  chan struct{}
 }
 
 // splitter decodes a long list on several cores while it arrives.
@@ -120,7 +122,7 @@ func (s *splitter[T]) fill(p *piece[T]) (end bool, err error) {
 func (s *splitter[T]) drain(keep int) (valid bool, err error) {
 	for len(s.queue) > keep && err == nil {
 		p := s.queue[0]
-		if <-p.done != nil {
+		if <-p.done; !p.valid {
 			return false, nil
 		}
 		s.queue, s.spare, s.emitted = s.queue[1:], append(s.spare, p), s.emitted+int64(len(p.text))
@@ -154,7 +156,7 @@ const jsonSpace = " \t\r\n"
 func (s *splitter[T]) cut(p *piece[T], comma int) *piece[T] {
 	next := s.newPiece()
 	next.text = append(append(next.text, '['), p.text[comma+1:]...)
-	p.text, p.done = append(p.text[:comma], ']'), make(chan error, 1)
+	p.text, p.done = append(p.text[:comma], ']'), make(chan struct{})
 	s.queue = append(s.queue, p)
 	go func() {
 		defer close(p.done)
@@ -162,7 +164,7 @@ func (s *splitter[T]) cut(p *piece[T], comma int) *piece[T] {
 		if p.items = p.items[:0]; p.items == nil && s.stride > 32 {
 			p.items = make([]T, 0, len(p.text)/s.stride*9/8+1)
 		}
-		p.done <- json.Unmarshal(p.text, &p.items)
+		p.valid = json.Unmarshal(p.text, &p.items) == nil
 	}()
 	return next
 }
@@ -181,7 +183,7 @@ func (s *splitter[T]) newPiece() (p *piece[T]) {
 // release waits for the decoders, and hands their buffers on.
 func (s *splitter[T]) release() {
 	for _, p := range s.queue {
-		_ = <-p.done
+		<-p.done
 	}
 	for _, p := range s.all {
 		texts.Put(new(p.text))
