@@ -33,11 +33,17 @@ func (t *table) row(name string, now clock, baseline, ours func()) {
 		return
 	}
 	var theirs, mine samples
-	for round, start := 0, wall(); round <= 3 || round <= 7 && wall()-start < 20*time.Second; round++ {
+	for round, start := 0, wall(); round <= 4 || round <= 8 && wall()-start < 20*time.Second; round++ {
+		// Each side goes first in every other round, since a server's state drifts.
+		if round%2 == 1 {
+			mine.take(now, ours)
+		}
 		if baseline != nil {
 			theirs.take(now, baseline)
 		}
-		mine.take(now, ours)
+		if round%2 == 0 {
+			mine.take(now, ours)
+		}
 	}
 	if baseline == nil {
 		fmt.Printf("| %s | | %s | | | %s |\n", name, duration(median(mine.times)), size(median(mine.bytes)))
@@ -79,7 +85,7 @@ func memory() (stats runtime.MemStats) {
 // median leaves out the first round, which warms up.
 func median(rounds []float64) float64 {
 	sorted := slices.Sorted(slices.Values(rounds[1:]))
-	return sorted[len(sorted)/2]
+	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 }
 
 func duration(ns float64) string { return scaled(ns, "ns", "µs", "ms", "s") }

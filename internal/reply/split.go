@@ -72,9 +72,8 @@ func split[T any](src *Source, isList func(head []byte) bool, emit func(batch []
 	}
 	head := bytes.Clone(start[1])
 	s.opening, first.text = bytes.Clone(start[2]), slices.Delete(first.text, 0, len(head)-1)
-	if _, rest, ok := bytes.Cut(first.text, s.opening); ok {
-		s.stride = bytes.Index(rest, s.opening) + len(s.opening)
-	}
+	indent, _, _ := bytes.Cut(first.text[1:], s.opening)
+	s.stride = bytes.Index(first.text, slices.Concat([]byte(","), indent, s.opening))
 	rest, err := s.run(first)
 	if err != nil {
 		return nil, err
